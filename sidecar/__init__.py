@@ -1,0 +1,1 @@
+"""Checked "did you mean" suggestions for searches that found nothing."""

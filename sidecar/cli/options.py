@@ -1,0 +1,27 @@
+"""Options that several commands share. Each can also be a DIDYOUMEAN_* variable or a key in a TOML file."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def option(name: str, help: str, metavar: str | None = None) -> Any:
+    """The option `--name`, which is also the variable DIDYOUMEAN_NAME."""
+    variable = "DIDYOUMEAN_" + name.upper().replace("-", "_")
+    return typer.Option(f"--{name}", envvar=variable, help=help, metavar=metavar)
+
+
+DATA = option("data", "The folder that holds snapshots and lists.", "DIR")
+INDEX = option("index", "An index or alias.", "NAME")
+
+Cluster = Annotated[
+    str | None, option("cluster", "The cluster, as http(s)://[USER:PASSWORD@]HOST:PORT.", "URL")
+]
+Fields = Annotated[
+    list[str] | None, option("field", "A field or column to learn from. Default: all text.", "F")
+]
+Docs = Annotated[Path | None, option("docs", "Documents: a text, CSV or JSON Lines file.", "FILE")]
+Log = Annotated[Path | None, option("log", "A query log to learn from.", "FILE")]
+Encoding = Annotated[str, option("encoding", "The files' encoding, such as gbk or shift_jis.", "NAME")]
+Json = Annotated[bool, option("json", "Print JSON.")]

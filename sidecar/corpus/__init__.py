@@ -1,0 +1,1 @@
+"""Build, store and read the snapshot of an index."""

@@ -1,0 +1,1 @@
+"""Guard, propose, rank, decide. Start reading at `corrector`."""

@@ -1,0 +1,1 @@
+"""Characters and words: folding, tokens, and one module for each language."""

@@ -1,0 +1,22 @@
+"""Folding: the differences between spellings that do not make another word."""
+
+import unicodedata
+
+import regex
+
+_MARK = regex.compile(r"[\u0300-\u036f]")
+_PLAIN = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "’": "'"})
+
+
+def fold(text: str) -> str:
+    """Set case and width aside: `ＶＰＮ` → `vpn`, `ﾊﾟｽ` → `パス`."""
+    return unicodedata.normalize("NFKC", text).lower()
+
+
+def bare(text: str) -> str:
+    """`fold`, and set accents aside too: `Café` → `cafe`. Voicing marks on kana stay."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _MARK.sub("", unicodedata.normalize("NFD", fold(text)))).translate(
+        _PLAIN
+    )
