@@ -1,0 +1,1 @@
+"""The operator's lists, their two stores, and the in-memory copy that a running sidecar matches against."""
