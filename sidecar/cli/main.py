@@ -7,12 +7,17 @@ from typing import Annotated, Any
 
 import typer
 
+from sidecar.cli.build import build
+from sidecar.cli.demo import demo
 from sidecar.cli.options import option
+from sidecar.cli.suggest import suggest
 from sidecar.errors import UserError
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
+for command in (demo, suggest, build):
+    app.command()(command)
 
 
 @app.callback()

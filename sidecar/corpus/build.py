@@ -1,0 +1,229 @@
+"""Learn a snapshot from documents and a query log."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import Any, NamedTuple
+
+import marisa_trie
+import numpy as np
+from numpy.typing import NDArray
+
+from sidecar.corpus.documents import FIELD_START, GLUED, IGNORED, SPACED, Documents, build_postings
+from sidecar.corpus.lexicon import Lexicon, build_lexicon
+from sidecar.corpus.ngrams import build_ngrams
+from sidecar.corpus.ragged import build_strings, lengths_of, ranges, starts_of
+from sidecar.corpus.reading import phrases_by_reading
+from sidecar.corpus.snapshot import Analysis, Entries, Facts, Snapshot, Vocabulary
+from sidecar.errors import UserError
+from sidecar.kernels import Ints
+from sidecar.text import chinese, english, general, japanese
+from sidecar.text.tokens import Script, pieces, script_of, tokenize
+
+LONGEST_WORD = 40
+"""Longer tokens (hashes, encoded data) are counted but never suggested."""
+_FIELD_MARK = -1
+Mask = NDArray[np.bool_]
+
+
+class _Text(NamedTuple):
+    """The documents, then the logged queries, as one stream of tokens."""
+
+    ids: Any
+    spellings: list[str]
+    tokens: Ints
+    before: NDArray[np.uint8]
+    starts: Ints
+
+
+def build_snapshot(
+    documents: Iterable[Sequence[str]],
+    log: Iterable[str] = (),
+    analysis: Analysis | None = None,
+    source: str = "the corpus",
+) -> Snapshot:
+    """`documents` holds each document's field texts."""
+    analysis = analysis or Analysis()
+    fields = sorted(documents, key=lambda texts: sum(map(len, texts)))
+    parts = _katakana_parts(fields) if analysis.splits_katakana else {}
+    text = _tokenize([fields, ([query] for query in log)], {part for each in parts.values() for part in each})
+    starts = text.starts[: len(fields) + 1]
+    tokens = text.tokens[: starts[-1]]
+    if not len(tokens):
+        raise UserError(f"{source} holds no text to learn from")
+    words = [spelling.lower() for spelling in text.spellings]
+    scripts = np.fromiter(map(script_of, words), np.uint8)
+    owners = np.repeat(np.arange(len(fields), dtype=np.int32), np.diff(starts))
+    counts = np.bincount(tokens, minlength=len(words))
+    commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+    latin = [token for token in commonest if scripts[token] == Script.LATIN]
+
+    in_chinese, in_japanese = _languages(words, scripts, tokens, owners, len(fields))
+    languages = (
+        *general.latin_languages([words[token] for token in latin[:300] if words[token].isalpha()]),
+        *["zh"] * bool(in_chinese.any()),
+        *["ja"] * bool(in_japanese.any()),
+    )
+    term, stems = _terms(words, latin, analysis)
+    part_terms, part_owners = _part_postings(parts, text.ids, tokens, owners)
+    postings = build_postings(np.append(term[tokens], part_terms), np.append(owners, part_owners), len(words))
+    spelt = [
+        token
+        for token in dict.fromkeys([*commonest, *np.unique(part_terms).tolist()])
+        if scripts[token] >= Script.KATAKANA and len(words[token]) <= LONGEST_WORD
+    ]
+    phrases, readings = _phrases(
+        text.ids, (field for i in np.flatnonzero(in_japanese) for field in fields[i])
+    )
+    prior = [
+        general.token_log_probability(*each, languages) for each in zip(words, scripts.tolist(), strict=True)
+    ]
+    is_han = scripts == Script.HAN
+    return Snapshot(
+        Facts(len(fields), len(text.tokens), languages, analysis),
+        Vocabulary(
+            np.frombuffer(text.ids.tobytes(), np.uint8),
+            np.flatnonzero(
+                is_han & (np.bincount(tokens[in_chinese[owners]], minlength=len(words)) > 0)
+            ).astype(np.int32),
+            np.flatnonzero(is_han & (counts > 0)).astype(np.int32),
+        ),
+        Entries(
+            starts_of(np.concatenate([np.ones(len(words), np.int32), lengths_of(phrases.values()), [0]])),
+            np.array(
+                [*range(len(words)), *(token for phrase in phrases.values() for token in phrase)], np.int32
+            ),
+        ),
+        build_strings([*text.spellings, *phrases, ""]),
+        Documents(
+            starts, tokens, np.append(text.before[: len(tokens)], np.uint8(FIELD_START)), term, *postings
+        ),
+        build_ngrams(text.tokens, text.before == FIELD_START, np.array(prior, np.float32)),
+        words=build_lexicon((japanese.spelling_key(words[token]), 0, token) for token in spelt),
+        sounds=build_lexicon(
+            (english.sound_key(words[token]), 0, token)
+            for token in spelt
+            if words[token].isalpha() and scripts[token] == Script.LATIN
+        ),
+        stems=stems,
+        readings=readings,
+    )
+
+
+def _tokenize(sources: Iterable[Iterable[Sequence[str]]], more_words: set[str]) -> _Text:
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    stream, ends = array("i"), [0]
+    for source in sources:
+        for texts in source:
+            for field in texts:
+                stream.append(_FIELD_MARK)
+                stream.extend(map(numbers.__getitem__, pieces(field)))
+            ends.append(len(stream))
+    forms = [*numbers, *sorted(more_words - numbers.keys())]
+    found = np.frombuffer(stream, np.int32)
+    ids = marisa_trie.Trie([form.lower() for form in forms if script_of(form)])
+    # The last place is the field mark's.
+    token_of = np.array([*(ids[form.lower()] if script_of(form) else -1 for form in forms), -1], np.int32)
+    spellings = [""] * len(ids)
+    for form in np.argsort(np.bincount(found[found >= 0], minlength=len(forms)), kind="stable").tolist():
+        if token_of[form] >= 0:
+            spellings[token_of[form]] = forms[form]
+    where = np.flatnonzero(token_of[found] >= 0)
+    before = np.where(np.diff(where, prepend=-1) > 1, np.uint8(SPACED), np.uint8(GLUED))
+    opening = np.searchsorted(where, np.flatnonzero(found == _FIELD_MARK))
+    before[opening[opening < len(where)]] = FIELD_START
+    return _Text(
+        ids, spellings, token_of[found[where]], before, np.searchsorted(where, ends).astype(np.int32)
+    )
+
+
+def _languages(
+    words: list[str], scripts: NDArray[np.uint8], tokens: Ints, owners: Ints, size: int
+) -> tuple[Mask, Mask]:
+    """Which documents are Chinese, and which Japanese.
+
+    Kana, or a character that only one of the two uses, decides. Any other document counts for each language
+    that has a fair share of the decided ones.
+    """
+
+    def documents_with(marked: Mask) -> Mask:
+        return np.bincount(owners[marked[tokens]], minlength=size) > 0
+
+    is_han = scripts == Script.HAN
+    only_zh, only_ja = np.zeros_like(is_han), (scripts == Script.HIRAGANA) | (scripts == Script.KATAKANA)
+    for token in np.flatnonzero(is_han):
+        only_zh[token], only_ja[token] = (
+            chinese.only_chinese(words[token]),
+            japanese.only_japanese(words[token]),
+        )
+    ja = documents_with(only_ja)
+    zh = documents_with(only_zh) & ~ja
+    undecided, decided = ~(ja | zh), (ja | zh).sum()
+    if not decided:
+        return documents_with(is_han), documents_with(is_han)
+    # A stray の in a Chinese shop does not make it bilingual.
+    zh, ja = (
+        (sure | (undecided & (sure.sum() >= 0.2 * decided))) & (sure.sum() >= 0.005 * decided)
+        for sure in (zh, ja)
+    )
+    return zh, ja
+
+
+def _terms(words: list[str], latin: list[int], analysis: Analysis) -> tuple[Ints, Lexicon]:
+    term = np.arange(len(words), dtype=np.int32)
+    by_stem: dict[str, int] = {}
+    if analysis.stems:
+        for token in latin:
+            by_stem.setdefault(english.stem(words[token]), token)
+        term[:] = [by_stem.get(english.stem(word), token) for token, word in enumerate(words)]
+    if analysis.drops_stop_words:
+        term[[token for token, word in enumerate(words) if word in english.STOP_WORDS]] = IGNORED
+    return term, build_lexicon((stem, 0, token) for stem, token in by_stem.items())
+
+
+def _katakana_parts(fields: list[Sequence[str]]) -> dict[str, list[str]]:
+    """レーザープリンター → レーザー, プリンター."""
+    runs = {
+        token.text
+        for texts in fields
+        for field in texts
+        if not field.isascii()
+        for token in tokenize(field)
+        if token.script == Script.KATAKANA and 4 <= len(token.text) <= LONGEST_WORD
+    }
+    parts = {
+        run: [part.text for word in japanese.words(run) for part in word.parts or [word]]
+        for run in sorted(runs)
+    }
+    return {run: [part for part in each if script_of(part)] for run, each in parts.items() if len(each) > 1}
+
+
+def _part_postings(parts: dict[str, list[str]], ids: Any, tokens: Ints, owners: Ints) -> tuple[Ints, Ints]:
+    """A document that holds a compound holds its parts."""
+    by_token = sorted((ids[run], [ids[part] for part in each]) for run, each in parts.items())
+    lengths = np.zeros(len(ids), np.int32)
+    lengths[[token for token, _ in by_token]] = [len(each) for _, each in by_token]
+    flat = np.array([part for _, each in by_token for part in each], np.int32)
+    where = np.flatnonzero(lengths[tokens])
+    compounds = tokens[where]
+    return flat[ranges(starts_of(lengths)[compounds], lengths[compounds])], np.repeat(
+        owners[where], lengths[compounds]
+    )
+
+
+def _phrases(ids: Any, japanese_fields: Iterable[str]) -> tuple[dict[str, list[int]], Lexicon]:
+    """The entries that follow the tokens, and the lexicon of readings."""
+    phrases: dict[str, list[int]] = {}
+    values = []
+    for text, keys in phrases_by_reading(japanese_fields).items():
+        tokens = [ids.get(token.text.lower()) for token in tokenize(text)]
+        if not tokens or None in tokens:  # a part of a katakana run, which has no hits by itself
+            continue
+        if len(pieces(text)) == 1:
+            entry = tokens[0]
+        else:
+            entry = len(ids) + len(phrases)
+            phrases[text] = tokens
+        values += [(key, cost, entry) for key, cost in keys.items()]
+    return phrases, build_lexicon(values)

@@ -1,0 +1,164 @@
+"""A path made into text: its edits, spelt as the documents spell them, and the words that they touch."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import regex
+
+from sidecar.corpus.documents import GLUED
+from sidecar.corpus.snapshot import Snapshot
+from sidecar.correct.evidence import Evidence, evidence_for
+from sidecar.correct.kinds import Kind
+from sidecar.correct.lattice import Path
+from sidecar.correct.suggestion import Edit, apply_edits
+from sidecar.text import chinese, general
+from sidecar.text.tokens import Script, script_of
+
+_NUMERAL = regex.compile("[〇零一二三四五六七八九十百千万萬亿億两兩]")
+_BY_SOUND = (Kind.PINYIN, Kind.INITIALS, Kind.READING)
+
+
+class Piece(NamedTuple):
+    """One token of a candidate."""
+
+    token: int
+    text: str
+    script: int
+    changed: bool
+    """It is new, or a neighbour of what was taken out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    path: Path
+    pieces: list[Piece]
+    evidence: Evidence
+    text: str
+    edits: tuple[Edit, ...]
+    words: tuple[str, ...]
+    general: float
+    """Its log-probability by the general word lists."""
+
+
+def make_candidate(snapshot: Snapshot, typed: str, path: Path) -> Candidate | None:
+    """None if no document bears the path out, or if it changes nothing or a number."""
+    by_arc = [[arc.entry] if arc.kind == Kind.KEEP else snapshot.tokens_of(arc.entry) for arc in path]
+    evidence = evidence_for(snapshot.documents, [token for tokens in by_arc for token in tokens])
+    if not evidence.support:
+        return None
+    pieces: list[Piece] = []
+    glued: list[bool] = []  # by piece, whether it follows the one before with nothing between
+    edits: list[Edit] = []
+    phrases = []
+    for i, (arc, tokens) in enumerate(zip(path, by_arc, strict=True)):
+        old, before, k = typed[arc.start : arc.end], path[max(i - 1, 0)], len(pieces)
+        touches = i > 0 and before.end == arc.start
+        if arc.kind == Kind.KEEP or not tokens:
+            if not tokens and pieces:
+                pieces[-1] = pieces[-1]._replace(changed=True)
+            if tokens:
+                pieces.append(Piece(arc.entry, old, script_of(old), i > 0 and not by_arc[i - 1]))
+                glued.append(touches)
+            new = old if tokens else ""
+        elif len(tokens) == 1 and arc.entry == tokens[0]:
+            new = snapshot.spellings.at(evidence.forms[k] if evidence.forms[k] >= 0 else arc.entry)
+            new = _in_case_of(old, new) if arc.kind != Kind.WIDTH else _in_width_of(old, new)
+            pieces.append(Piece(arc.entry, new, script_of(new), True))
+            glued.append(touches)
+        else:
+            phrases.append(new := snapshot.spellings.at(arc.entry))
+            texts = [snapshot.spellings.at(token) for token in tokens]
+            pieces += [
+                Piece(token, text, script_of(text), True) for token, text in zip(tokens, texts, strict=True)
+            ]
+            glued += [touches, *(link == GLUED for link in evidence.links[k + 1 : len(pieces)])]
+        start, joined = arc.start, 0 < k < len(pieces) and evidence.links[k] == GLUED
+        if 0 < k < len(pieces) and touches and pieces[k - 1].script == pieces[k].script >= Script.KATAKANA:
+            new, glued[k] = " " + new, False  # they would run into one token
+        elif joined and arc.kind in _BY_SOUND and before.kind in _BY_SOUND:
+            start, glued[k] = before.end, True  # dian re shui hu → 电热水壶
+        if typed[start : arc.end] != new:
+            if edits and edits[-1].end == start:
+                earlier = edits.pop()
+                start, new = earlier.start, earlier.replacement + new
+            edits.append(Edit(start, arc.end, new))
+    edits = [edit for edit in edits if edit.replacement != typed[edit.start : edit.end]]
+    text = apply_edits(typed, edits)
+    if not edits or any(_changes_number(typed[edit.start : edit.end], edit.replacement) for edit in edits):
+        return None
+    probability, words = read_words(pieces, glued, snapshot.facts.languages)
+    if (held := _changed_words(pieces, glued, words, evidence.links)) is None:
+        return None
+    return Candidate(
+        path, pieces, evidence, text, tuple(edits), tuple(dict.fromkeys([*held, *phrases])), probability
+    )
+
+
+def read_words(
+    pieces: list[Piece], glued: list[bool], languages: tuple[str, ...]
+) -> tuple[float, list[range]]:
+    """The pieces' log-probability by the general word lists, and the pieces of each word."""
+    total, words, start = 0.0, [], 0
+    for end in range(1, len(pieces) + 1):
+        unspaced = pieces[start].script <= Script.HIRAGANA
+        if unspaced and end < len(pieces) and glued[end] and pieces[end].script <= Script.HIRAGANA:
+            continue
+        if unspaced:
+            run = "".join([piece.text[0] for piece in pieces[start:end]])
+            probability, ends = max(
+                general.segment(run, each) for each in [e for e in languages if e in ("zh", "ja")] or ["zh"]
+            )
+            words += [range(start + a, start + b) for a, b in zip((0, *ends), ends, strict=False)]
+        else:
+            probability = general.token_log_probability(
+                pieces[start].text.lower(), pieces[start].script, languages
+            )
+            words.append(range(start, end))
+        total, start = total + probability, end
+    return total, words
+
+
+def _changed_words(
+    pieces: list[Piece], glued: list[bool], words: list[range], links: list[int]
+) -> list[str] | None:
+    """The words that hold the edits. None if the document has one's characters, but not the word."""
+    found = []
+    for word in words:
+        if not any(pieces[k].changed for k in word):
+            continue
+        start, end = word.start, word.stop
+        if any(links[k] != GLUED for k in word[1:]):
+            return None
+        if len(word) == 1 and pieces[start].script <= Script.HIRAGANA:
+            # A lone character is part of a name that the lists lack, and hides nothing by itself: 林晓舟.
+            while start > max(word.start - 2, 0) and glued[start] and links[start] == GLUED:
+                start -= 1
+            while end < min(word.stop + 2, len(pieces)) and glued[end] and links[end] == GLUED:
+                end += 1
+        found.append("".join(piece.text for piece in pieces[start:end]))
+    return found
+
+
+def _changes_number(old: str, new: str) -> bool:
+    """第三章 is no slip for 第二章 or 第十三章."""
+    return all(map(_NUMERAL.match, old + new)) and [*map(chinese.common_form, old)] != [
+        *map(chinese.common_form, new)
+    ]
+
+
+def _in_case_of(typed: str, spelling: str) -> str:
+    """An ordinary word takes the case it was typed in. `iPhone` and `USB` keep the documents'."""
+    if typed.isupper() and len(typed) > 1:
+        return spelling.upper() if len(spelling.upper()) == len(spelling) else spelling
+    if spelling[1:] != spelling[1:].lower() or typed.upper() == typed.lower():
+        return spelling
+    return spelling.capitalize() if typed[0].isupper() else spelling.lower()
+
+
+def _in_width_of(typed: str, spelling: str) -> str:
+    """Only the width changes: each letter keeps its case."""
+    if len(typed) != len(spelling):
+        return spelling
+    return "".join(
+        new.upper() if old.isupper() else new.lower() for old, new in zip(typed, spelling, strict=True)
+    )

@@ -1,0 +1,95 @@
+"""Proposals from the index: the documents that hold the rest of the query say what can stand in the gap."""
+
+import numpy as np
+
+from sidecar.corpus.documents import FIELD_START, IGNORED, Documents, frequency, seek, term_of
+from sidecar.kernels import Ints, Kernel, helper
+
+MOST_DOCUMENTS = 48
+MOST_TOKENS_READ = 6000
+MOST_PROBES = 4000
+MOST_GAPS = 256
+NOTHING = -1
+
+
+@helper
+def _fits(documents: Documents, low: int, high: int, place: int, token: int) -> bool:
+    return low <= place < high and documents.tokens[place] == token
+
+
+@helper
+def _read_gaps(
+    documents: Documents, document: int, typed: Ints, first: int, last: int, found: Ints, count: int
+) -> int:
+    """Note what the document has in place of each stretch of the query that covers `typed[first:last]`."""
+    low, high, n = documents.starts[document], documents.starts[document + 1], len(typed)
+    for i in range(max(last - 2, 0), min(first, n - 1) + 1):
+        for j in range(max(i, last), min(i + 2, n) + 1):
+            if (i == 0 and j == n) or (j == 0):
+                continue
+            for size in range(3):  # of the filling: one for one, one for none, none for one, two for two
+                if (size == 2) != (j - i == 2) or size + j - i == 0:
+                    continue
+                for place in range(low, high - size + 1):
+                    left = i > 0 and _fits(documents, low, high, place - 1, typed[i - 1])
+                    right = j < n and _fits(documents, low, high, place + size, typed[j])
+                    both = (left or i == 0) and (right or j == n)
+                    if (both or (size == j - i == 1 and (left or right))) and count < len(found):
+                        if documents.before[place] == FIELD_START and left:
+                            continue
+                        a = documents.tokens[place] if size else NOTHING
+                        b = documents.tokens[place + 1] if size == 2 else NOTHING
+                        if size == j - i and (a == typed[i] or b == typed[j - 1]):
+                            continue
+                        found[count, 0], found[count, 1], found[count, 2], found[count, 3] = i, j, a, b
+                        count += 1
+    return count
+
+
+@Kernel
+def fillings(documents: Documents, typed: Ints, slack: int) -> Ints:
+    """Rows (i, j, a, b): a document has the tokens a and b, or `NOTHING`, in place of `typed[i:j]`.
+
+    The document lacks at most `slack` typed tokens, next to each other, so it holds one of the rarest `slack + 1`.
+    """
+    n = len(typed)
+    terms, sizes, cursors = np.empty(n, np.int32), np.zeros(n, np.int32), np.empty(n, np.int32)
+    for i in range(n):
+        terms[i] = term_of(documents, typed[i])
+        if typed[i] >= 0:
+            sizes[i] = len(documents.starts) if terms[i] == IGNORED else frequency(documents, terms[i])
+    order = np.empty(n, np.int32)
+    for i in range(n):  # by insertion: numba's own sort takes seconds to compile
+        j = i
+        while j and sizes[order[j - 1]] > sizes[i]:
+            order[j] = order[j - 1]
+            j -= 1
+        order[j] = i
+    found, count = np.empty((MOST_GAPS, 4), np.int32), 0
+    for rank in range(min(slack + 1, n)):
+        lead, read, tokens_read = order[rank], 0, 0
+        if sizes[lead] == 0 or terms[lead] == IGNORED:
+            continue
+        for i in range(n):
+            cursors[i] = documents.posting_starts[max(terms[i], 0)]
+        for cursor in range(cursors[lead], cursors[lead] + min(sizes[lead], MOST_PROBES)):
+            document, first, last = documents.postings[cursor], n, 0
+            for other in range(n):
+                i, held = order[other], sizes[order[other]] > 0
+                if held and terms[i] != IGNORED:
+                    cursors[i] = seek(documents, terms[i], cursors[i], document)
+                    held = (
+                        cursors[i] < documents.posting_starts[terms[i] + 1]
+                        and documents.postings[cursors[i]] == document
+                    )
+                if not held:
+                    first, last = min(first, i), max(last, i + 1)
+                if last - first > slack or (held and other < rank):  # too far off, or read under a rarer lead
+                    break
+            else:
+                count = _read_gaps(documents, document, typed, first, last, found, count)
+                read += 1
+                tokens_read += documents.starts[document + 1] - documents.starts[document]
+                if read == MOST_DOCUMENTS or tokens_read > MOST_TOKENS_READ:
+                    break
+    return found[:count]

@@ -1,0 +1,128 @@
+"""Proposals of Han characters: for others by sound, shape and script, and for pinyin and initials."""
+
+from collections import defaultdict
+from functools import lru_cache
+
+import numpy as np
+from rapidfuzz.distance import OSA
+
+from sidecar.corpus.snapshot import Snapshot
+from sidecar.correct.kinds import Kind
+from sidecar.correct.lattice import Lattice
+from sidecar.kernels import Ints
+from sidecar.text import chinese
+from sidecar.text.fold import fold
+from sidecar.text.tokens import Script, Token
+
+VARIANT_COST = 10
+HOMOPHONE_COST = 45
+FUZZY_COST = 62
+MISTYPED_PINYIN_COST = 85
+CONTEXT_COST = 115
+PINYIN_COST = 10
+FUZZY_PINYIN_COST = 40
+INITIAL_COST = 20
+MOST_INITIALS = 8
+
+Options = dict[int, tuple[int, Kind]]
+
+
+class HanProposer:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._tokens = {snapshot.spellings.at(token): token for token in snapshot.vocabulary.han.tolist()}
+        self._by_form: dict[str, list[int]] = defaultdict(list)
+        for char, token in self._tokens.items():
+            self._by_form[chinese.common_form(char)].append(token)
+        # Mandarin says nothing of a Japanese document: 食塩 is no slip for 実験.
+        self._chinese = set(snapshot.vocabulary.chinese.tolist())
+        self._by_sound: dict[str, list[tuple[int, str, int]]] = defaultdict(list)
+        initials: dict[str, Options] = defaultdict(dict)
+        for token in sorted(self._chinese):
+            for syllable, rarity in chinese.readings(snapshot.spellings.at(token)).items():
+                self._by_sound[chinese.fuzzy(syllable)].append((token, syllable, int(10 * rarity)))
+                if rarity < 1:
+                    initials[syllable[0]][token] = (INITIAL_COST, Kind.INITIALS)
+        self._initials = {letter: _rows(options) for letter, options in initials.items()}
+        self._confusions = lru_cache(maxsize=1 << 13)(self._confusions_of)
+        self._syllable = lru_cache(maxsize=1 << 11)(self._syllable_of)
+
+    def propose(self, lattice: Lattice, mandarin: bool) -> None:
+        for token in lattice.tokens:
+            if token.script == Script.HAN:
+                rows = self._confusions(token.text, mandarin)
+                free = lattice.is_free(token.start, token.end)
+                lattice.allow(token.start, token.end, rows if free else rows[rows[:, 2] == Kind.WIDTH])
+            elif token.script == Script.LATIN and mandarin and self._by_sound:
+                self._pinyin(lattice, token)
+
+    def slip(self, typed: str, token: int, mandarin: bool) -> tuple[int, Kind]:
+        """The cost and kind of typing one Han character for any other."""
+        rows = self._confusions(typed, mandarin)
+        for _, cost, kind in rows[rows[:, 0] == token].tolist():
+            return cost, Kind(kind)
+        meant = (
+            chinese.readings(self._snapshot.spellings.at(token))
+            if mandarin and token in self._chinese
+            else {}
+        )
+        if any(
+            OSA.distance(a, b) == 1 for a in list(chinese.readings(typed))[:1] for b in meant if meant[b] < 1
+        ):
+            return MISTYPED_PINYIN_COST, Kind.NEAR_SOUND
+        return CONTEXT_COST, Kind.CONTEXT
+
+    def _sounding(
+        self, syllable: str, cost: int, fuzzy_cost: int, kinds: tuple[Kind, Kind], options: Options
+    ) -> None:
+        for token, its_syllable, rarity in self._by_sound.get(chinese.fuzzy(syllable), ()):
+            option = (
+                (cost + rarity, kinds[0]) if its_syllable == syllable else (fuzzy_cost + rarity, kinds[1])
+            )
+            if token not in options or option < options[token]:
+                options[token] = option
+
+    def _confusions_of(self, char: str, mandarin: bool) -> Ints:
+        options: Options = {}
+        for syllable, rarity in chinese.readings(char).items() if mandarin else ():
+            extra = int(10 * rarity)
+            self._sounding(
+                syllable,
+                HOMOPHONE_COST + extra,
+                FUZZY_COST + extra,
+                (Kind.HOMOPHONE, Kind.NEAR_SOUND),
+                options,
+            )
+        for other, likeness in chinese.lookalikes(fold(char)).items():
+            if (token := self._tokens.get(other)) is not None:
+                cost = int(135 - 100 * likeness)
+                by_sound, kind = options.get(token, (CONTEXT_COST + 20, Kind.SHAPE))
+                options[token] = (max(min(cost, by_sound - 15), 25), kind)
+        for token in self._by_form.get(chinese.common_form(char), ()):
+            same = fold(self._snapshot.spellings.at(token)) == fold(char)
+            options[token] = (VARIANT_COST, Kind.WIDTH if same else Kind.SCRIPT)
+        options.pop(self._tokens.get(char, -1), None)
+        return _rows(options)
+
+    def _syllable_of(self, syllable: str) -> Ints:
+        options: Options = {}
+        self._sounding(syllable, PINYIN_COST, FUZZY_PINYIN_COST, (Kind.PINYIN, Kind.PINYIN), options)
+        return _rows(options)
+
+    def _pinyin(self, lattice: Lattice, token: Token) -> None:
+        """Every syllable in the token: the beam finds the cuts, and the Latin words that stand among them."""
+        typed = fold(token.text).replace("ü", "v").replace("’", "'")
+        if len(typed) != len(token.text):
+            return
+        for start in range(len(typed)):
+            for end in range(start + 1, min(start + 7, len(typed)) + 1):
+                syllable = typed[start:end].removesuffix("'")  # xi'an
+                if chinese.fuzzy(syllable) in self._by_sound and (len(syllable) > 1 or syllable in "aeo"):
+                    lattice.propose(token.start + start, token.start + end, self._syllable(syllable))
+        if 3 <= len(typed) <= MOST_INITIALS and all(letter in self._initials for letter in typed):
+            for i, letter in enumerate(typed, token.start):
+                lattice.propose(i, i + 1, self._initials[letter])
+
+
+def _rows(options: Options) -> Ints:
+    return np.array([(token, *option) for token, option in options.items()], np.int32).reshape(-1, 3)

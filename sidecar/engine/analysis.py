@@ -1,0 +1,48 @@
+"""Ask an index what its analyzers do, so that a snapshot can foresee which texts have hits."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from itertools import islice
+
+from opensearchpy import OpenSearch, exceptions
+
+from sidecar.corpus.snapshot import Analysis
+from sidecar.engine.cluster import Cluster
+from sidecar.engine.mapping import mapped_fields, matches
+
+_MOST_FIELDS = 50
+_PLURAL, _STOP_WORD, _COMPOUND = "batteries", "the", "レーザープリンター"
+
+
+def probe_analysis(cluster: str, index: str, fields: Sequence[str] = ()) -> Analysis:
+    """What any of the text fields does: erring that way is safe, since each suggestion is checked."""
+    address = Cluster.parse(cluster)
+    found: list[Analysis] = []
+    with closing(OpenSearch(address.url, headers=address.headers, timeout=60)) as client:
+        try:
+            chosen = (
+                (name, field)
+                for name, each in client.indices.get_mapping(index=index).items()
+                for field, spec in mapped_fields(each["mappings"]).items()
+                if spec.is_text
+                and any(matches(named, field) or field.startswith(named + ".") for named in fields or "*")
+            )
+            found += (_probe(client, *each) for each in islice(chosen, _MOST_FIELDS))
+        except exceptions.OpenSearchException:
+            pass  # a read-only role may not analyze: assume the standard analyzer
+    return Analysis(
+        stems=any(each.stems for each in found),
+        drops_stop_words=any(each.drops_stop_words for each in found),
+        splits_katakana=any(each.splits_katakana for each in found),
+    )
+
+
+def _probe(client: OpenSearch, index: str, field: str) -> Analysis:
+    text = f"{_PLURAL} {_STOP_WORD} {_COMPOUND}"
+    tokens = client.indices.analyze(index=index, body={"field": field, "text": text})["tokens"]
+    terms, starts = {token["token"] for token in tokens}, {token["start_offset"] for token in tokens}
+    return Analysis(
+        stems=bool(terms & {"batteri", "battery"}) and _PLURAL not in terms,
+        drops_stop_words=len(starts) > 1 and text.index(_STOP_WORD) not in starts,
+        splits_katakana=max(starts, default=0) > text.index(_COMPOUND),
+    )

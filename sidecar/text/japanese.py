@@ -1,0 +1,147 @@
+"""Japanese: kana confusions, readings, romaji."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import permutations
+from typing import Any, NamedTuple
+
+import jaconv
+
+from sidecar.text.fold import bare
+
+KANA = [chr(point) for point in range(ord("ぁ"), ord("ゖ") + 1)]
+_SMALL = dict(zip("ぁぃぅぇぉっゃゅょゎゕゖ", "あいうえおつやゆよわかけ", strict=True))
+_FLICK_KEYS = (
+    "あいうえお かきくけこ さしすせそ たちつてと なにぬねの はひふへほ まみむめも やゆよ らりるれろ わをんー"
+)
+_HIRAGANA = {ord(kana) + 0x60: kana for kana in KANA}
+_ROMAJI = {kana: "x" * (kana in _SMALL) + jaconv.kana2alphabet(_SMALL.get(kana, kana)) for kana in KANA}
+_TO_ROMAJI = str.maketrans(_ROMAJI | {"ゔ": "vu", "を": "wo", "っ": "ッ", "ー": "-"})
+_GLIDE = re.compile(r"(?<=[^aiueo])[aiueo]x(?=y?[aiueo])")
+_DOUBLING = re.compile("ッ(.)?")
+_SILENT = re.compile(r"[\W_]+")
+_LONG = re.compile(r"([a-z])\1+|(o)[ou]+|(e)[ei]+")
+# Hepburn and Kunrei, and the particles は, へ and を, meet in one spelling.
+_SAME_SOUND = [
+    pair.split(">")
+    for pair in "tch>ch shy>sy sh>sy syi>si chy>ty ch>ty tyi>ti jy>zy j>zy zyi>zi ts>t du>zu ha>wa he>e wo>o "  # noqa: SIM905
+    "f>h v>b l>r c>k mb>nb mp>np x>".split()
+]
+_KUNREI = [("shi", "si"), ("chi", "ti"), ("tsu", "tu"), ("fu", "hu"), ("ji", "zi")]
+_DIGITS = ["", "いち", "に", "さん", "よん", "ご", "ろく", "なな", "はち", "きゅう"]
+_PLACES = ["", "じゅう", "ひゃく", "せん"]
+
+
+class Word(NamedTuple):
+    text: str
+    reading: str
+    parts: list["Word"]
+    """Its parts, if it is a compound."""
+
+
+def hiragana(text: str) -> str:
+    return text.translate(_HIRAGANA)
+
+
+def spelling_key(word: str) -> str:
+    """A word with case, width, accents and the kind of kana set aside."""
+    return hiragana(bare(word))
+
+
+def _unvoiced(kana: str) -> str:
+    return unicodedata.normalize("NFD", kana)[0]
+
+
+def voicing_pairs() -> Iterator[tuple[str, str]]:
+    return ((a, b) for a, b in permutations(KANA, 2) if _unvoiced(a) == _unvoiced(b))
+
+
+def size_pairs() -> Iterator[tuple[str, str]]:
+    for pair in _SMALL.items():
+        yield from permutations(pair)  # type: ignore[misc]
+
+
+def flick_neighbours() -> Iterator[tuple[str, str]]:
+    """Kana on one key of a phone, under the same voicing mark. On QWERTY they differ in the vowel alone."""
+    key = {kana: group for group in _FLICK_KEYS.split() for kana in group}
+    place = {kana: (key[_SMALL.get(_unvoiced(kana), _unvoiced(kana))], unicodedata.normalize("NFD", kana)[1:])
+             for kana in [*KANA, "ー"] if kana not in "ゐゑ"}  # fmt: skip
+    return ((a, b) for a, b in permutations(place, 2) if place[a] == place[b])
+
+
+def rhyming_pairs() -> Iterator[tuple[str, str]]:
+    """Kana that differ in the consonant alone: one wrong key on QWERTY."""
+    return ((a, b) for a, b in permutations(KANA, 2) if _ROMAJI[a][-1] == _ROMAJI[b][-1])
+
+
+def _romaji(text: str) -> str:
+    return spelling_key(text).translate(_TO_ROMAJI)
+
+
+def sound_key(text: str) -> str:
+    """The same for しゃしん, シャシン, `shashin` and `syasin`. Long vowels and doubling are set aside."""
+    key = _SILENT.sub("", _GLIDE.sub("", _romaji(text).replace("ッ", "")))
+    for spelling, sound in _SAME_SOUND:
+        key = key.replace(spelling, sound)
+    return _LONG.sub(lambda found: found[0][0], key.replace("oo", "o").replace("ee", "e"))
+
+
+def keystrokes(text: str) -> set[str]:
+    """What may have been typed for an IME to show `text`: どｃけｒ → `docker`."""
+    keys = _DOUBLING.sub(lambda found: (found[1] or "") * 2, _romaji(text))
+    kunrei = keys
+    for hepburn, other in _KUNREI:
+        kunrei = kunrei.replace(hepburn, other)
+    # A small vowel is typed with `l` (へっぉ, `hello`), or is part of a syllable (ふぃぇ, `file`).
+    return {
+        re.sub("x(?=[xaiueo])", "l", _GLIDE.sub("", each, glides))
+        for each in (keys, kunrei)
+        for glides in (-1, 1)
+    }
+
+
+@cache
+def _sudachi() -> tuple[Any, Any, Any]:
+    import sudachipy
+
+    dictionary = sudachipy.Dictionary()
+    return dictionary, dictionary.tokenizer(), sudachipy.SplitMode.A
+
+
+def words(text: str) -> list[Word]:
+    """The words of a short text, each with its likeliest reading. Punctuation has an empty one."""
+    _, tokenizer, shortest = _sudachi()
+
+    def word(morpheme: Any, parts: Any = ()) -> Word:
+        text = morpheme.surface()
+        reading = morpheme.reading_form() if any(map(str.isalnum, text)) else ""
+        return Word(text, _number(text) if text.isdecimal() else reading, [word(part) for part in parts])
+
+    return [
+        word(each, each.split(shortest))
+        for each in tokenizer.tokenize(text.encode(errors="replace").decode())
+    ]
+
+
+def _number(digits: str) -> str:
+    if len(digits) > len(_PLACES) or not int(digits):
+        return digits
+    places = reversed([*zip(map(int, reversed(digits)), _PLACES, strict=False)])
+    return "".join(
+        ("" if digit == 1 and place else _DIGITS[digit]) + place for digit, place in places if digit
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def readings(word: str) -> tuple[str, ...]:
+    """The sound keys of every reading that the dictionary has for `word`: none, if it is no word."""
+    return tuple(dict.fromkeys(sound_key(entry.reading_form()) for entry in _sudachi()[0].lookup(word)))
+
+
+def only_japanese(char: str) -> bool:
+    """Whether this Han character has a form that Chinese does without: 験, 駅."""
+    return bool(char.encode("shift_jis", "ignore")) and not (
+        char.encode("gb2312", "ignore") or char.encode("big5", "ignore")
+    )
