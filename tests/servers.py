@@ -1,4 +1,7 @@
-"""Real OpenSearch and Redis from conda-forge, on loopback. By hand: `python tests/servers.py [OS_PORT REDIS_PORT]`."""
+"""Real OpenSearch and Redis from conda-forge, on loopback.
+
+By hand: `python tests/servers.py [OPENSEARCH_PORT REDIS_PORT]`.
+"""
 
 import asyncio
 import os

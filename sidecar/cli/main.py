@@ -7,17 +7,20 @@ from typing import Annotated, Any
 
 import typer
 
+from sidecar.cli import whitelist
 from sidecar.cli.build import build
 from sidecar.cli.demo import demo
 from sidecar.cli.options import option
+from sidecar.cli.serve import serve
 from sidecar.cli.suggest import suggest
 from sidecar.errors import UserError
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (demo, suggest, build):
+for command in (demo, suggest, build, serve):
     app.command()(command)
+app.add_typer(whitelist.app, name="whitelist")
 
 
 @app.callback()

@@ -18,7 +18,7 @@ class Cluster:
     def parse(cls, url: str) -> "Cluster":
         # The URL is not echoed: in a malformed one, any part may be the password.
         malformed = UserError(
-            "the cluster must be http(s)://[USER:PASSWORD@]HOST:PORT, with / ? # in a password percent-encoded"
+            "the cluster must be http(s)://[USER:PASSWORD@]HOST:PORT, with the password percent-encoded"
         )
         try:
             parts = urlsplit(url)

@@ -12,7 +12,7 @@ _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "annotated_text"
 class Field:
     is_text: bool
     sources: tuple[str, ...]
-    """Paths in `_source`: its own, its parent's for a multi-field, and those of fields copied to it."""
+    """Paths in `_source`: its own (or a multi-field's parent), then those of fields copied to it."""
     nested: str
     """The path of the nested object that holds it, if one does."""
     indexed: bool

@@ -21,7 +21,7 @@ warnings.filterwarnings("ignore", category=exceptions.OpenSearchWarning)
 
 
 def scan(cluster: str, index: str, fields: Sequence[str] = ()) -> Iterator[list[str]]:
-    """Each document's texts, from `fields` or else from all text fields. `index` may be an alias or a pattern.
+    """Each document's texts, from `fields` or else from all text fields. `index` may be an alias or pattern.
 
     Raises UserError, also part-way: a scan that ends without it has seen every document.
     """

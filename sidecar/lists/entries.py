@@ -1,4 +1,4 @@
-"""What a store holds. Both stores keep every list in one table, so a new list or detail needs no migration."""
+"""What a store holds: every list in one table, so that a new list or detail needs no migration."""
 
 import time
 from collections.abc import Collection, Iterable
@@ -19,7 +19,7 @@ class Key(NamedTuple):
 
 
 Entries = dict[Key, dict[str, Any]]
-"""With each entry's details, such as `source` and `added`. Lists and details that are unknown here are kept."""
+"""With each entry's details, such as `source` and `added`. Unknown lists and details are kept."""
 
 
 class Store(Protocol):

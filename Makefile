@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint proto
+
+demo: $(VENV)/.installed
+	@$(BIN)/didyoumean demo
+
+# The first run fetches OpenSearch and Redis from conda-forge: see tests/servers.py.
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# The -I mapping gives the generated modules their import path inside the package.
+proto: $(VENV)/.installed-dev
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python -m grpc_tools.protoc -Isidecar/serve/v1=proto/didyoumean/v1 \
+		--python_out=. --grpc_python_out=. --mypy_out=. --mypy_grpc_out=. proto/didyoumean/v1/didyoumean.proto
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ $(VENV)/.installed

@@ -1,0 +1,57 @@
+"""Whether the caller got a word back, letter for letter.
+
+A hit alone proves nothing: `universe` matches `university` by its stem, `裁员` matches `裁剪 员工` by its
+characters, and under OR any word rides along with a visible one.
+"""
+
+from collections.abc import Iterator
+
+import regex
+
+from sidecar.engine.search import Json
+from sidecar.text.fold import fold
+
+CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ーｰ"
+INNER_HITS = "didyoumean"
+"""The start of the names of the inner hits that checks ask for. The caller's own are no evidence."""
+
+_IN_WORD = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{CJK}]]"
+_INSIDE_A_WORD = regex.compile(rf"(?V1)(?<={_IN_WORD})(?={_IN_WORD})")
+
+
+def normal(text: str) -> str:
+    return " ".join(fold(text).split())
+
+
+def holds(text: str, word: str) -> bool:
+    """`word` is normal already. `usb` is in `USB风扇`, and `sheet` is not in `sheets`."""
+    text = normal(text)
+    start = text.find(word)
+    while start >= 0:
+        if not (_INSIDE_A_WORD.match(text, start) or _INSIDE_A_WORD.match(text, start + len(word))):
+            return True
+        start = text.find(word, start + 1)
+    return False
+
+
+def pages(reply: Json) -> Iterator[list[Json]]:
+    """The list of hits in the reply to a check, and each list of inner hits."""
+    hits = reply["hits"]["hits"]
+    yield hits
+    for hit in hits:
+        for name, inner in hit.get("inner_hits", {}).items():
+            if name.startswith(INNER_HITS):
+                yield from pages(inner)
+
+
+def shows(reply: Json, word: str) -> bool:
+    hits = (hit for page in pages(reply) for hit in page)
+    return any(not word or any(holds(text, word) for text in _strings(hit.get("fields"))) for hit in hits)
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _strings(inner)

@@ -1,0 +1,66 @@
+"""Read the engine's replies as little as possible: whether a search found nothing."""
+
+import re
+from enum import Enum
+
+import msgspec
+
+HEAD_BYTES = 1024
+"""The list of hits starts well within this, unless shard failures come before it."""
+
+_FIRST_HIT = re.compile(rb'"hits" ?: ?\[\s*\{')
+
+
+class Emptiness(Enum):
+    CERTAIN = "certain"
+    UNCOUNTED = "uncounted"
+    """An empty page and no total, which means zero hits only on a first page."""
+
+
+class _Parts(msgspec.Struct):
+    total: int
+    successful: int
+    failed: int = 0
+
+
+class _Total(msgspec.Struct):
+    value: int
+    relation: str
+
+
+class _Hits(msgspec.Struct):
+    hits: list[msgspec.Raw]
+    total: _Total | int = -1
+
+
+class _Reply(msgspec.Struct):
+    timed_out: bool
+    hits: _Hits
+    shards: _Parts = msgspec.field(name="_shards")
+    clusters: _Parts | None = msgspec.field(name="_clusters", default=None)
+
+
+def starts_with_hits(head: bytes | memoryview) -> bool:
+    return _FIRST_HIT.search(head, 0, HEAD_BYTES) is not None
+
+
+def has_empty_page(reply: bytes) -> bool:
+    """A quick look for an empty list of hits anywhere, as the engine writes it with and without `?pretty`."""
+    return b'"hits":[]' in reply or b'"hits" : [ ]' in reply
+
+
+def emptiness(reply: bytes | msgspec.Raw) -> Emptiness | None:
+    """None unless the whole search ran and found nothing. `reply` came with status 200, or is an item."""
+    if starts_with_hits(memoryview(reply)):
+        return None
+    try:
+        read = msgspec.json.decode(reply, type=_Reply)
+    except msgspec.DecodeError:
+        return None
+    parts = [read.shards, read.clusters] if read.clusters else [read.shards]
+    complete = all(0 < part.total == part.successful and not part.failed for part in parts)
+    if read.timed_out or not complete or read.hits.hits:
+        return None
+    if read.hits.total == -1:
+        return Emptiness.UNCOUNTED
+    return Emptiness.CERTAIN if read.hits.total in (0, _Total(0, "eq")) else None

@@ -1,0 +1,52 @@
+"""One body for a search, however it was sent: as a body, as URL parameters, or both."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+Json = dict[str, Any]
+
+_DECIDE_THE_HITS = {
+    "query", "post_filter", "min_score", "runtime_mappings", "derived", "indices_boost", "pit",
+    "search_pipeline", "ext",
+}  # fmt: skip
+_SHAPE_THE_REPLY = {
+    "from", "size", "search_after", "sort", "collapse", "rescore", "aggs", "aggregations", "highlight",
+    "suggest", "_source", "fields", "stored_fields", "docvalue_fields", "script_fields", "explain",
+    "profile", "version", "seq_no_primary_term", "stats", "timeout", "terminate_after", "track_scores",
+    "track_total_hits", "include_named_queries_score", "verbose_pipeline",
+}  # fmt: skip
+_QUERY_STRING_PARAMS = {
+    "q": "query",
+    "df": "default_field",
+    "default_operator": "default_operator",
+    "analyzer": "analyzer",
+    "analyze_wildcard": "analyze_wildcard",
+    "lenient": "lenient",
+}
+
+
+def empty_search(body: bytes, params: Mapping[str, str], *, total_unknown: bool = False) -> Json | None:
+    """The parts of a search that decide its hits, or None if it is to be left alone."""
+    try:
+        search = msgspec.json.decode(body.strip() or params.get("source") or "{}", type=Json)
+        size = int(params.get("size", search.get("size", 10)))
+        offset = int(params.get("from", search.get("from", 0)))
+    except (msgspec.DecodeError, ValueError, TypeError, OverflowError, RecursionError):
+        return None
+    # An unknown key may narrow the hits (`slice`) or bring its own (`knn`), so no check could be trusted.
+    if size == 0 or search.keys() - _DECIDE_THE_HITS - _SHAPE_THE_REPLY:
+        return None
+    if total_unknown and (offset > 0 or "search_after" in search):
+        return None
+    kept = {key: value for key, value in search.items() if key in _DECIDE_THE_HITS}
+    if "q" in params:
+        options = {name: params[key] for key, name in _QUERY_STRING_PARAMS.items() if key in params}
+        kept["query"] = {"query_string": options}
+    if "search_pipeline" in params:
+        kept["search_pipeline"] = params["search_pipeline"]
+    if isinstance(kept.get("ext"), dict):
+        # A pipeline may filter by `ext`, so it stays, but `ubi` would log each check as a user's query.
+        kept["ext"].pop("ubi", None)
+    return kept if "query" in kept else None

@@ -1,0 +1,1 @@
+"""The reverse proxy. A process of its own that never imports the corrector. Start reading at `forward`."""

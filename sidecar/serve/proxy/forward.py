@@ -1,0 +1,84 @@
+"""Forward every request, and show the hook the searches that may have found nothing."""
+
+import aiohttp
+from aiohttp import web
+from multidict import CIMultiDict
+
+from sidecar.engine.limits import MAX_BODY_BYTES, MAX_REPLY_BYTES
+from sidecar.engine.replies import HEAD_BYTES, has_empty_page, starts_with_hits
+from sidecar.serve.proxy.bodies import decoded, read_past, resumed
+from sidecar.serve.proxy.hook import Hook
+from sidecar.serve.proxy.route import Route, search_route
+from sidecar.serve.proxy.upstream import Upstream, end_to_end
+
+
+class Forwarder:
+    def __init__(self, upstream: Upstream, hook: Hook) -> None:
+        self._upstream, self._hook = upstream, hook
+
+    async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        if not request.raw_path.startswith("/"):
+            return _error(400, "the request's target must be a path")
+        if request.headers.get("Expect", "").lower() == "100-continue" and request.transport:
+            request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        route, headers = search_route(request), end_to_end(request.headers)
+        body = await read_past(request.content, MAX_BODY_BYTES if route else 0)
+        whole = request.content.at_eof()
+        data = (body or None) if whole else resumed(body, request.content)
+        try:
+            async with self._upstream.request(request.method, request.raw_path, headers, data) as reply:
+                sent = end_to_end(reply.headers)
+                head = await read_past(reply.content, 0)
+                if not (route and whole and _may_be_empty(route, reply, head)):
+                    return await _relay(request, reply, sent, head)
+                head += await read_past(reply.content, MAX_REPLY_BYTES - len(head))
+                if not reply.content.at_eof():
+                    return await _relay(request, reply, sent, head)
+        except (aiohttp.ClientError, TimeoutError) as error:
+            return _error(502, f"the cluster did not answer ({type(error).__name__})")
+        if rescued := await self._rescued(route, headers, body, sent, head):
+            head = rescued
+            for name in ("Content-Length", "Content-Encoding"):
+                sent.popall(name, None)
+        return web.Response(status=reply.status, reason=reply.reason, headers=sent, body=head)
+
+    async def _rescued(
+        self, route: Route, headers: CIMultiDict[str], body: bytes, sent: CIMultiDict[str], reply: bytes
+    ) -> bytes | None:
+        reply = decoded(reply, sent.get("Content-Encoding"), MAX_REPLY_BYTES)
+        if len(reply) > MAX_REPLY_BYTES or not has_empty_page(reply):
+            return None
+        search = decoded(body, headers.get("Content-Encoding"), MAX_BODY_BYTES)
+        if len(search) > MAX_BODY_BYTES or (body and not search):
+            return None
+        return await self._hook.rescue(route, headers, search, reply)
+
+
+def _may_be_empty(route: Route, reply: aiohttp.ClientResponse, head: bytes) -> bool:
+    if reply.status != 200 or "json" not in reply.headers.get("Content-Type", ""):
+        return False
+    return route.multi or not starts_with_hits(
+        decoded(head, reply.headers.get("Content-Encoding"), HEAD_BYTES)
+    )
+
+
+async def _relay(
+    request: web.BaseRequest, reply: aiohttp.ClientResponse, headers: CIMultiDict[str], head: bytes
+) -> web.StreamResponse:
+    if reply.content.at_eof():
+        return web.Response(status=reply.status, reason=reply.reason, headers=headers, body=head)
+    response = web.StreamResponse(status=reply.status, reason=reply.reason, headers=headers)
+    try:
+        await response.prepare(request)
+        async for chunk in resumed(head, reply.content):
+            await response.write(chunk)
+    except (aiohttp.ClientError, ConnectionError):
+        # Too late for a status. Only a broken connection tells the client that the body is not whole.
+        if request.transport:
+            request.transport.abort()
+    return response
+
+
+def _error(status: int, reason: str) -> web.Response:
+    error = {"type": "didyoumean_proxy_exception", "reason": reason}
+    return web.json_response({"error": {"root_cause": [error], **error}, "status": status}, status=status)

@@ -1,0 +1,1 @@
+"""Generated from proto/didyoumean/v1 by `make proto`."""

@@ -1,0 +1,309 @@
+"""Searches through the proxy, on the real engine, with a gateway between them that records what passes."""
+
+import gzip
+import json
+import socket
+from urllib.parse import quote
+
+import pytest
+from opensearchpy import OpenSearch, helpers
+from support import Sidecar, gateway, match, ndjson, offered
+
+TYPO, RIGHT = {"query": match("leather walet")}, {"query": match("leather wallet")}
+FIXED = ["leather wallet"]
+TITLES = {
+    "acme": [
+        "Leather wallet",
+        "Copper kettle",
+        "University guide",
+        "裁剪 员工 名片 订单",
+        "Wool blanket",
+        "蓝牙耳机",
+    ],
+    "zenith": ["Merger timetable", "Universe atlas", "裁员名单"],
+}
+JSON = {"Content-Type": "application/json"}
+ES_JSON = "application/vnd.elasticsearch+json; compatible-with=8"
+
+
+@pytest.fixture(scope="module")
+def shop(engine):
+    docs = [{"title": title, "tenant": tenant} for tenant, titles in TITLES.items() for title in titles]
+    return engine.index(
+        docs, {"title": {"type": "text", "analyzer": "english"}, "tenant": {"type": "keyword"}}
+    )
+
+
+@pytest.fixture(scope="module")
+def front(engine):
+    def intercept(request):
+        if request.path.startswith("/_test"):
+            headers = {"Warning": "299 old", "X-Elastic-Product": "Elasticsearch", "Set-Cookie": "id=1"}
+            return 302, {**headers, "Location": "/"}, b"moved"
+        if "vnd.elasticsearch" in request.headers.get("Content-Type", ""):
+            reply = engine.send(request.method, request.path, request.body)
+            return reply.status, {"Content-Type": ES_JSON}, reply.data
+        if request.headers["X-Refuse"] and "_msearch" in request.path:
+            return 403, JSON, b"{}"
+        return None
+
+    with gateway(engine.url, intercept) as front:
+        yield front
+
+
+@pytest.fixture(scope="module")
+def proxy(front, shop, tmp_path_factory):
+    cluster = front.url.replace("//", "//sidecar:s3cret@")
+    with Sidecar(tmp_path_factory.mktemp("data"), "--cluster", cluster, "--index", shop) as sidecar:
+        sidecar.wait_until_ready()
+        yield sidecar
+        assert "s3cret" not in sidecar.log
+
+
+def exchange(front, proxy, *arguments, **options):
+    """The proxy's reply, and the searches and checks that the engine saw for it."""
+    front.seen.clear()
+    reply = proxy.send(*arguments, **options)
+    return reply, [each for each in front.seen if "flat_settings" not in each.path]
+
+
+def test_the_suggest_section(proxy, shop):
+    reply = proxy.ok("GET", f"/{shop}/_search", {"query": match("😀 篮牙耳机")})
+    [entry] = reply["suggest"]["did_you_mean"]
+    [option] = entry.pop("options")
+    assert entry == {"text": "😀 篮牙耳机", "offset": 0, "length": 7}
+    assert 0 < option.pop("score") <= 1
+    assert option == {"text": "😀 蓝牙耳机", "highlighted": "😀 <em>蓝</em>牙耳机"}
+    assert reply["hits"]["hits"] == []
+    assert list(proxy.ok("GET", f"/{shop}/_search?typed_keys=true", TYPO)["suggest"]) == [
+        "phrase#did_you_mean"
+    ]
+
+
+@pytest.mark.parametrize("params", ["", "?pretty", "?from=5", "?track_total_hits=0", "?format=cbor"])
+@pytest.mark.parametrize("headers", [{}, {"Accept-Encoding": "gzip"}])
+def test_hits_come_back_byte_for_byte_and_never_reach_the_corrector(front, proxy, shop, params, headers):
+    body = b'{ /* a comment */ "query": {"match": {"title": "leather walet"}}}'
+    calls = proxy.calls()
+    reply, [seen] = exchange(
+        front, proxy, "GET", f"/{shop}/_search{params}", body, headers, decode_content=False
+    )
+    assert (reply.status, reply.data, seen.body, seen.method) == (200, seen.reply, body, "GET")
+    assert proxy.calls() == calls
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("_search?size=0", TYPO),
+        ("_search", {**TYPO, "size": "0"}),
+        ("_count", TYPO),
+        ("_search?filter_path=hits,_shards,timed_out", TYPO),
+        ("_search?format=yaml", TYPO),
+        ("_search?track_total_hits=false&from=10", TYPO),
+        ("_search?q=absentword", TYPO),
+        ("_search?scroll=1s", {**TYPO, "slice": {"id": 0, "max": 2}}),
+        ("_search", {"suggest": {"s": {"text": "walet", "term": {"field": "title"}}}}),
+        ("_search", {**TYPO, "suggest": {"did_you_mean": {"text": "x", "term": {"field": "title"}}}}),
+        ("_search", b"/* comment */" + json.dumps(TYPO).encode()),
+        ("_search", json.dumps(TYPO).encode() + b" " * (1 << 21)),
+        ("_search", {"query": match("leather walet " + "x" * 300)}),
+        ("_search", {"query": {"match_phrase_prefix": {"title": "leather walet"}}}),
+        ("_search", {"query": {"bool": {"must": RIGHT["query"], "filter": {"term": {"tenant": "acmee"}}}}}),
+        ("_search?unknown=1", TYPO),
+        ("_search", b"{not json"),
+    ],
+    ids=lambda value: str(value)[:50],
+)
+def test_what_is_left_alone(front, proxy, shop, path, body):
+    reply, seen = exchange(front, proxy, "POST", f"/{shop}/{path}", body)
+    assert reply.data == seen[0].reply
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("_search?pretty", TYPO),
+        ("_search?rest_total_hits_as_int=true", TYPO),
+        ("_search?track_total_hits=false", TYPO),
+        ("_search?size=5", {**TYPO, "size": 0}),
+        ("_search?scroll=1s", TYPO),
+        ("_search?q=leather+walet&df=title&default_operator=AND", RIGHT),
+        (f"_search?source={quote(json.dumps(TYPO))}&source_content_type=application/json", None),
+        ("_search", {**TYPO, "_source": False, "from": 20, "aggs": {"t": {"terms": {"field": "tenant"}}}}),
+        ("_search", {**TYPO, "suggest": {"own": {"text": "x", "term": {"field": "title"}}}}),
+        (
+            "_search",
+            {
+                "query": {
+                    "combined_fields": {"query": "leather walet", "fields": ["title"], "operator": "and"}
+                }
+            },
+        ),
+        ("_search/template", {"source": {"query": match("{{q}}")}, "params": {"q": "leather walet"}}),
+    ],
+    ids=lambda value: str(value)[:50],
+)
+def test_what_is_rescued(proxy, shop, path, body):
+    assert offered(proxy.ok("POST", f"/{shop}/{path}", body)) == FIXED
+
+
+def test_an_unfinished_word_stays(proxy, shop):
+    assert proxy.suggestions(shop, {"match_phrase_prefix": {"title": "leahter wal"}}) == ["leather wal"]
+
+
+def test_other_names_for_the_index(engine, proxy, shop):
+    other = engine.index(["oak desk"])
+    for name in [engine.alias(shop, "all"), shop[:-2] + "*", f"{other},{shop}", f"{other}%2C{shop}"]:
+        assert proxy.suggestions(name, TYPO["query"]) == FIXED
+    assert proxy.suggestions(other, TYPO["query"]) == []
+
+
+def test_point_in_time(proxy, shop):
+    pit = proxy.ok("POST", f"/{shop}/_search/point_in_time?keep_alive=1m")["pit_id"]
+    assert offered(proxy.ok("POST", "/_search", {**TYPO, "pit": {"id": pit}})) == FIXED
+
+
+def test_msearch(front, engine, proxy, shop):
+    hidden = engine.alias(shop, "none", filter={"term": {"tenant": "zenith"}})
+    body = ndjson({}, RIGHT) + b"\n" + ndjson(TYPO, {"index": "absent"}, TYPO, {"index": [hidden]}, TYPO)
+    for lead in (b"", b"\n"):
+        reply, seen = exchange(front, proxy, "POST", f"/{shop}/_msearch", lead + body)
+        assert [offered(item) for item in reply.json()["responses"]] == [[], FIXED, [], []]
+        assert seen[0].reply[: seen[0].reply.index(b'"status"')] in reply.data
+    calls = proxy.calls()
+    reply, [seen] = exchange(front, proxy, "POST", "/_msearch", ndjson({"index": shop}, RIGHT))
+    assert (reply.data, proxy.calls()) == (seen.reply, calls)
+
+
+def test_msearch_work_is_capped(proxy, shop):
+    items = proxy.ok("POST", "/_msearch", ndjson({"index": shop}, TYPO) * 40)["responses"]
+    assert [offered(item) for item in items] == [FIXED] * 32 + [[]] * 8
+
+
+def test_a_stored_template_in_msearch(engine, proxy, shop):
+    engine.ok(
+        "PUT", f"/_scripts/{shop}", {"script": {"lang": "mustache", "source": {"query": match("{{q}}")}}}
+    )
+    body = ndjson({"index": shop}, {"id": shop, "params": {"q": "leather walet"}})
+    assert offered(proxy.ok("POST", "/_msearch/template", body)["responses"][0]) == FIXED
+
+
+@pytest.mark.parametrize("by_alias", [True, False])
+@pytest.mark.parametrize(
+    ("query", "word"),
+    [
+        (match("timetabel"), "timetable"),
+        ({"match": {"title": "kettel timetabel"}}, "timetable"),
+        (match("univrese"), "universe"),
+        (match("裁员名丹"), "裁员名单"),
+    ],
+)
+def test_another_tenants_word_is_not_suggested(engine, proxy, shop, by_alias, query, word):
+    def seen_by(*tenants):
+        only = {"terms": {"tenant": tenants}}
+        if by_alias:
+            return " ".join(
+                proxy.suggestions(engine.alias(shop, "-".join(tenants), filter=only), query)
+            ).lower()
+        return " ".join(proxy.suggestions(shop, {"bool": {"must": query, "filter": only}})).lower()
+
+    assert word in seen_by("acme", "zenith")
+    assert word not in seen_by("acme")
+
+
+def test_a_deleted_documents_word_is_not_suggested(engine, proxy, shop):
+    assert proxy.suggestions(shop, match("wool blankte")) == ["wool blanket"]
+    engine.ok("DELETE", f"/{shop}/_doc/{TITLES['acme'].index('Wool blanket')}?refresh")
+    assert proxy.suggestions(shop, match("wool blankte")) == []
+
+
+def test_filter_values_never_appear(proxy, shop):
+    query = {
+        "must": [match("acme", "tenant"), TYPO["query"]],
+        "filter": [{"term": {"tenant": "acme"}}, match("leather")],
+        "must_not": match("kettel"),
+    }
+    [entry] = proxy.ok("POST", f"/{shop}/_search", {"query": {"bool": query}})["suggest"]["did_you_mean"]
+    assert [entry["text"], *(option["text"] for option in entry["options"])] == ["leather walet", *FIXED]
+    assert proxy.suggestions(shop, {"bool": {"filter": TYPO["query"]}}) == []
+
+
+def test_a_search_pipelines_filter_applies_to_checks(engine, proxy, shop):
+    for tenant, expected in [("acme", FIXED), ("zenith", [])]:
+        pipeline = {"request_processors": [{"filter_query": {"query": {"term": {"tenant": tenant}}}}]}
+        engine.ok("PUT", f"/_search/pipeline/{shop}", pipeline)
+        assert offered(proxy.ok("POST", f"/{shop}/_search?search_pipeline={shop}", TYPO)) == expected
+        assert proxy.suggestions(shop, TYPO["query"], search_pipeline=pipeline) == expected
+
+
+def test_checks_go_as_the_caller(front, proxy, shop):
+    headers = {"Authorization": "ApiKey abc", "securitytenant": "t", "es-security-runas-user": "u"}
+    path = f"/{shop}/_search?routing=r&preference=p&rest_total_hits_as_int=true"
+    reply, [search, check] = exchange(front, proxy, "POST", path, TYPO, {**headers, "X-Opaque-Id": "app"})
+    assert offered(reply.json()) == FIXED
+    for name, value in headers.items():
+        assert search.headers[name] == check.headers[name] == value
+    assert (search.headers["X-Opaque-Id"], check.headers["X-Opaque-Id"]) == ("app", "didyoumean-check/app")
+    assert check.path == f"/{shop}/_msearch"
+    assert json.loads(check.body.splitlines()[0]) == {"routing": "r", "preference": "p"}
+
+
+def test_the_sidecars_credentials_are_never_lent(front, proxy, shop):
+    _, seen = exchange(front, proxy, "POST", f"/{shop}/_search", TYPO)
+    assert [each.headers["Authorization"] for each in seen] == [None, None]
+
+
+def test_no_check_means_no_suggestion(front, proxy, shop):
+    for headers, requests in [({"X-Refuse": "1"}, 2), ({"Authorization": "AWS4-HMAC-SHA256 x"}, 1)]:
+        reply, seen = exchange(front, proxy, "POST", f"/{shop}/_search", TYPO, headers)
+        assert (reply.data, len(seen)) == (seen[0].reply, requests)
+
+
+def test_checks_use_elasticsearchs_media_types(front, proxy, shop):
+    headers = {"Content-Type": ES_JSON, "Accept": ES_JSON}
+    reply, [_, check] = exchange(front, proxy, "POST", f"/{shop}/_search", TYPO, headers)
+    assert offered(reply.json()) == FIXED
+    assert (check.headers["Content-Type"], check.headers["Accept"]) == (
+        ES_JSON.replace("+", "+x-nd"),
+        ES_JSON,
+    )
+
+
+def test_gzip_in_both_directions(proxy, shop):
+    headers = {"Content-Encoding": "gzip", "Accept-Encoding": "gzip"}
+    assert (
+        offered(proxy.ok("POST", f"/{shop}/_search", gzip.compress(json.dumps(TYPO).encode()), headers))
+        == FIXED
+    )
+
+
+def test_paths_and_headers_pass_as_they_are(front, proxy, shop):
+    path = "/_test/%3Ca%2Fb%7Bnow%7D%3E//x+y?q=a%20b+c%26d"
+    for _ in range(2):
+        reply, [seen] = exchange(front, proxy, "GET", path, redirect=False)
+        assert (seen.path, seen.headers["Cookie"]) == (path, None)
+    assert (reply.status, reply.data, reply.headers["Warning"]) == (302, b"moved", "299 old")
+    assert reply.headers["X-Elastic-Product"] == "Elasticsearch"
+    assert "X-Elastic-Product" not in proxy.send("GET", "/").headers
+    assert [proxy.send("HEAD", f"/{name}").status for name in (shop, "absent")] == [200, 404]
+
+
+def test_expect_continue(proxy, shop):
+    with (
+        socket.create_connection(("127.0.0.1", proxy.ports["proxy"])) as client,
+        client.makefile("rb") as lines,
+    ):
+        headers = "Host: x\r\nExpect: 100-continue\r\nContent-Type: application/json\r\nContent-Length: 2"
+        client.sendall(f"POST /{shop}/_search HTTP/1.1\r\n{headers}\r\n\r\n".encode())
+        assert lines.readline() + lines.readline() == b"HTTP/1.1 100 Continue\r\n\r\n"
+        client.sendall(b"{}")
+        assert lines.readline() == b"HTTP/1.1 200 OK\r\n"
+
+
+def test_the_python_client_bulk_and_scroll(engine, proxy, shop):
+    client, index = OpenSearch(proxy.url, http_compress=True), engine.index([])
+    docs = ({"_index": index, "title": f"{i} " + "word " * 200} for i in range(3000))
+    assert helpers.bulk(client, docs, chunk_size=3000, refresh=True) == (3000, [])
+    assert len(list(helpers.scan(client, index=index))) == 3000
+    assert offered(client.search(index=shop, body=TYPO)) == FIXED

@@ -1,0 +1,178 @@
+"""Talk to the engine, run the command, and run a sidecar, as users do."""
+
+import json
+import re
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
+from uuid import uuid4
+
+import urllib3
+from servers import free_port, listening, wait_for
+
+COMMAND = [sys.executable, "-m", "sidecar"]
+
+
+def run(*arguments: object) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300)
+
+
+def error_line(result: subprocess.CompletedProcess[str]) -> str:
+    assert result.returncode != 0
+    [line] = result.stderr.splitlines()
+    return line
+
+
+def match(text: str, field: str = "title", **options: object) -> dict:
+    return {"match": {field: {"query": text, "operator": "and", **options}}}
+
+
+def offered(reply: dict) -> list[str]:
+    entries = reply.get("suggest", {}).get("did_you_mean", [])
+    return [option["text"] for entry in entries for option in entry["options"]]
+
+
+def ndjson(*lines: object) -> bytes:
+    return b"".join(json.dumps(line).encode() + b"\n" for line in lines)
+
+
+class Http:
+    def __init__(self, url: str) -> None:
+        self.url = url
+
+    def send(self, method: str, path: str, body: object = None, headers: dict | None = None, **options):
+        if isinstance(body, dict):
+            body = json.dumps(body).encode()
+        headers = urllib3.HTTPHeaderDict(headers or {})
+        headers.setdefault("Content-Type", "application/json")
+        return urllib3.request(
+            method, self.url + path, body=body, headers=headers, retries=False, timeout=120, **options
+        )
+
+    def ok(self, method: str, path: str, body: object = None, headers: dict | None = None) -> dict:
+        reply = self.send(method, path, body, headers)
+        assert reply.status < 300, reply.data
+        return reply.json()
+
+    def suggestions(self, index: str, query: dict, **more: object) -> list[str]:
+        return offered(self.ok("POST", f"/{index}/_search", {"query": query, **more}))
+
+
+class Engine(Http):
+    def __init__(self, url: str) -> None:
+        super().__init__(url)
+        self.created: list[str] = []
+
+    def index(
+        self, docs: list, properties: dict | None = None, settings: dict | None = None, **mappings
+    ) -> str:
+        """A new index. A document's id is its position, and a plain string is a title."""
+        name = f"test-{uuid4().hex[:12]}"
+        mappings["properties"] = properties or {"title": {"type": "text"}}
+        self.ok(
+            "PUT",
+            f"/{name}",
+            {"settings": {"number_of_replicas": 0, **(settings or {})}, "mappings": mappings},
+        )
+        self.created.append(name)
+        sources = [{"title": doc} if isinstance(doc, str) else doc for doc in docs]
+        lines = [line for i, doc in enumerate(sources) for line in ({"index": {"_id": i}}, doc)]
+        assert not docs or not self.ok("POST", f"/{name}/_bulk?refresh", ndjson(*lines))["errors"]
+        return name
+
+    def alias(self, index: str, suffix: str, **options: object) -> str:
+        name = f"alias-{suffix}-{index}"
+        self.ok("PUT", f"/{index}/_alias/{name}", options)
+        return name
+
+
+class Sidecar(Http):
+    """`didyoumean serve` on free ports. Its own methods speak to the proxy."""
+
+    def __init__(self, data: Path, *arguments: object) -> None:
+        self.ports = {name: free_port() for name in ("grpc", "proxy", "admin")}
+        super().__init__(f"http://127.0.0.1:{self.ports['proxy']}")
+        self.admin = Http(f"http://127.0.0.1:{self.ports['admin']}")
+        self.grpc = f"127.0.0.1:{self.ports['grpc']}"
+        self.data, self._log = data, data / f"serve-{self.ports['admin']}.log"
+        # A deadline that a busy machine cannot miss, unless the test names its own.
+        options = ["--data", data, "--deadline-ms", 30_000, *arguments]
+        options += [f"--{name}=127.0.0.1:{port}" for name, port in self.ports.items()]
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen([*COMMAND, "serve", *map(str, options)], stdout=log, stderr=log)
+
+    def __enter__(self) -> "Sidecar":
+        wait_for(lambda: self._alive() and listening(self.ports["admin"]))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.terminate()
+        self.process.wait(60)
+        assert "Traceback" not in self.log, self.log
+
+    def _alive(self) -> bool:
+        assert self.process.poll() is None, self.log
+        return True
+
+    @property
+    def log(self) -> str:
+        return self._log.read_text()
+
+    @property
+    def proxy_pid(self) -> int:
+        wait_for(lambda: "the proxy is process" in self.log)
+        return int(re.findall(r"the proxy is process (\d+)", self.log)[-1])
+
+    def is_ready(self) -> bool:
+        return self._alive() and self.admin.send("GET", "/readyz").status == 200
+
+    def wait_until_ready(self) -> None:
+        wait_for(self.is_ready, 300)
+
+    def calls(self) -> float:
+        """How many gRPC calls it has had."""
+        text = self.admin.send("GET", "/metrics").data.decode()
+        return sum(map(float, re.findall(r"^didyoumean_calls_total\S* (\S+)", text, re.MULTILINE)))
+
+
+@contextmanager
+def gateway(url: str, intercept: Callable[[SimpleNamespace], tuple | None] = lambda _: None) -> Iterator:
+    """A front for the real engine that records each exchange, and stands in for its security plugin.
+
+    `intercept` sees a request first, and may answer it with (status, headers, body).
+    """
+    seen: list[SimpleNamespace] = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def relay(self) -> None:
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            request = SimpleNamespace(method=self.command, path=self.path, headers=self.headers, body=body)
+            seen.append(request)
+            if not (answer := intercept(request)):
+                reply = Http(url).send(
+                    self.command, self.path, body, dict(self.headers), decode_content=False
+                )
+                answer = reply.status, reply.headers, reply.data
+            status, headers, request.reply = answer
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(request.reply)
+
+        do_GET = do_POST = do_PUT = do_DELETE = do_HEAD = relay
+
+        def log_message(self, *_: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}", seen=seen)
+        finally:
+            server.shutdown()
