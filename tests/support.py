@@ -157,6 +157,7 @@ def gateway(url: str, intercept: Callable[[SimpleNamespace], tuple | None] = lam
                 reply = Http(url).send(
                     self.command, self.path, body, dict(self.headers), decode_content=False
                 )
+                reply.headers.discard("Transfer-Encoding")
                 answer = reply.status, reply.headers, reply.data
             status, headers, request.reply = answer
             self.send_response(status)
