@@ -167,3 +167,13 @@ def test_the_text_is_rewritten_in_every_clause(engine):
 def test_the_engine_reads_an_escaped_replacement_as_text(engine, kind, word):
     query = {kind: {"query": TYPO, "default_operator": "and"}}
     assert passes(engine, engine.index([word]), query, word)
+
+
+def test_a_child_documents_words(engine):
+    link = {"type": "join", "relations": {"shop": "item"}}
+    index = engine.index([{"title": "universe", "link": "shop"}], {"title": ENGLISH, "link": link})
+    child = {"title": "university", "link": {"name": "item", "parent": "0"}}
+    engine.ok("POST", f"/{index}/_doc?routing=0&refresh", child)
+    query = {"has_child": {"type": "item", "query": match(TYPO)}}
+    assert passes(engine, index, query, "university")
+    assert not passes(engine, index, query, "universe")

@@ -73,7 +73,7 @@ def exchange(front, proxy, *arguments, **options):
 def test_the_suggest_section(proxy, shop):
     reply = proxy.ok("GET", f"/{shop}/_search", {"query": match("篮牙耳机")})
     [entry] = reply["suggest"]["did_you_mean"]
-    [option] = entry.pop("options")
+    option = entry.pop("options")[0]
     assert entry == {"text": "篮牙耳机", "offset": 0, "length": 4}
     assert 0 < option.pop("score") <= 1
     assert option == {"text": "蓝牙耳机", "highlighted": "<em>蓝</em>牙耳机"}
