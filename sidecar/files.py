@@ -86,7 +86,7 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
 
 
 def _table(path: Path, lines: Iterator[str]) -> Iterator[Record]:
-    """The header is the first row that is about as full as the table is wide: titles and blank rows precede it."""
+    """The header is the first row about as full as the table is wide: titles and blank rows precede it."""
     csv.field_size_limit(LONGEST_LINE)
     sample = list(islice(lines, _SAMPLE_LINES))
     if sample[0].lower().startswith("sep="):  # Excel's hint

@@ -53,7 +53,7 @@ def compile_kernels() -> None:
         for path in sorted(Path(__file__).parent.glob(f"{part}/*.py"))
     ]
     digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
-    numba.config.CACHE_DIR = str(user_cache_path("didyoumean") / "kernels" / digest)
+    vars(numba.config)["CACHE_DIR"] = str(user_cache_path("didyoumean") / "kernels" / digest)
     for function in _helpers:
         register_jitable(_nrt=False)(function)
     for kernel in _kernels:

@@ -44,7 +44,8 @@ def configure(
 
 def _defaults(command: Any, values: dict[str, Any], known: set[str]) -> dict[str, Any]:
     """`values` by the parameter names of a command and its subcommands. Adds their options to `known`."""
-    defaults = {name: _defaults(sub, values, known) for name, sub in getattr(command, "commands", {}).items()}
+    commands = getattr(command, "commands", {})
+    defaults: dict[str, Any] = {name: _defaults(sub, values, known) for name, sub in commands.items()}
     for parameter in command.params:
         key = parameter.opts[0].removeprefix("--")
         if key != parameter.opts[0] and key in values:

@@ -63,6 +63,21 @@ def build_lexicon(values: Iterable[tuple[str, int, int]]) -> Lexicon:
     )
 
 
+def similar(lexicon: Lexicon, typed: str, bound: int = 0) -> list[list[int]]:
+    """Rows (entry, cost, key length) for each key that slips costing at most `bound` turn into `typed`."""
+    points = code_points(typed)
+    found: list[list[int]] = (
+        _near(lexicon, points, bound) if bound else _prefixes(lexicon, points, len(typed))
+    ).tolist()
+    return found
+
+
+def beginnings(lexicon: Lexicon, typed: str) -> list[list[int]]:
+    """Rows (entry, cost, key length) for each key that `typed` begins with."""
+    found: list[list[int]] = _prefixes(lexicon, code_points(typed), 1).tolist()
+    return found
+
+
 @helper
 def _collect(lexicon: Lexicon, node: int, cost: int, end: int, found: Ints, count: int) -> int:
     for value in range(lexicon.value_starts[node], lexicon.value_starts[node + 1]):
@@ -75,26 +90,23 @@ def _collect(lexicon: Lexicon, node: int, cost: int, end: int, found: Ints, coun
 
 
 @Kernel
-def prefixes(lexicon: Lexicon, typed: Ints, start: int) -> Ints:
-    """Rows (entry, cost, end) for each key that equals some `typed[start:end]`."""
+def _prefixes(lexicon: Lexicon, typed: Ints, shortest: int) -> Ints:
     found, count = np.empty((MOST_FOUND, 3), np.int32), 0
     node, stop = 0, len(lexicon.char)
-    for i in range(start, len(typed)):
+    for i in range(len(typed)):
         while node < stop and lexicon.char[node] < typed[i]:
             node = lexicon.skip[node]
         if node == stop or lexicon.char[node] != typed[i]:
             break
-        count = _collect(lexicon, node, 0, i + 1, found, count)
+        if i + 1 >= shortest:
+            count = _collect(lexicon, node, 0, i + 1, found, count)
         node, stop = node + 1, lexicon.skip[node]
     return found[:count]
 
 
 @Kernel
-def near(lexicon: Lexicon, typed: Ints, bound: int) -> Ints:
-    """Rows (entry, cost, key length) for each key that slips costing at most `bound` turn into `typed`.
-
-    Only one slip is allowed among the first few letters, which spares the search most of the trie.
-    """
+def _near(lexicon: Lexicon, typed: Ints, bound: int) -> Ints:
+    """Only one slip is allowed among the first few letters, which spares the search most of the trie."""
     found, count, n = np.empty((MOST_FOUND, 3), np.int32), 0, len(typed)
     band = 1 + bound // 100
     table = np.full((n + band + 2, n + 2), _FAR, np.int32)  # [letters meant, letters typed]

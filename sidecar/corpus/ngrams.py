@@ -1,7 +1,7 @@
 """An n-gram model over tokens, smoothed by absolute discounting and stored as a trie.
 
-Node t is the unigram of token t, and a node's children are sorted by token. A state is the node of the longest
-n-gram that the text so far ends in. A query may start anywhere in a document, so there are no start or end marks.
+Node t is the unigram of token t, and a node's children are sorted by token. A state is the node of the
+longest n-gram that the text so far ends in. A query may start anywhere, so there are no start or end marks.
 """
 
 from typing import NamedTuple

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import pairwise, product
 
 import regex
 
@@ -60,7 +61,7 @@ def phrases_by_reading(fields: Iterable[str]) -> dict[str, dict[str, int]]:
 
 
 def _title_keys(words: list[japanese.Word]) -> Iterator[tuple[str, int]]:
-    """The likeliest reading, the same with Latin words and numbers as written, and with one word read otherwise."""
+    """The likeliest reading, then with Latin words and numbers as written, then with one word misread."""
     readings = [word.reading for word in words]
     yield japanese.sound_key("".join(readings)), 0
     yield japanese.sound_key("".join(w.reading if _JAPANESE.search(w.text) else w.text for w in words)), 0
@@ -72,6 +73,11 @@ def _title_keys(words: list[japanese.Word]) -> Iterator[tuple[str, int]]:
     ]
     for _, i, other in sorted(others)[: _MOST_VARIANTS + len(words)]:
         yield japanese.sound_key("".join([*readings[:i], other, *readings[i + 1 :]])), OTHER_READING
+    # A coinage that the dictionary lacks falls into single kanji, and each may be misread: 声彩.
+    for i, (first, second) in enumerate(pairwise(words)):
+        if _KANJI.fullmatch(first.text) and _KANJI.fullmatch(second.text):
+            for pair in product(japanese.readings(first.text)[:4], japanese.readings(second.text)[:4]):
+                yield japanese.sound_key("".join([*readings[:i], *pair, *readings[i + 2 :]])), OTHER_READING
 
 
 def _clauses(words: list[japanese.Word]) -> Iterator[list[japanese.Word]]:

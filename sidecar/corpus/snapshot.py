@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from sidecar.corpus.documents import Documents
+from sidecar.corpus.documents import IGNORED, Documents, frequency
 from sidecar.corpus.lexicon import Lexicon
 from sidecar.corpus.ngrams import Ngrams
 from sidecar.corpus.ragged import Strings
@@ -88,6 +88,13 @@ class Snapshot:
     @cached_property
     def token_ids(self) -> Any:
         return marisa_trie.Trie().map(self.vocabulary.trie)
+
+    def holds(self, token: int | None) -> bool:
+        """Whether a text with this token can have hits. The log adds tokens that cannot."""
+        if token is None or token < 0:
+            return False
+        term = self.documents.term[token]
+        return bool(term == IGNORED or frequency(self.documents, term))
 
     def tokens_of(self, entry: int) -> list[int]:
         tokens: list[int] = self.entries.tokens[

@@ -1,38 +1,48 @@
 """The best paths through a lattice that some document holds."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sidecar.corpus.documents import Documents, intersect
 from sidecar.corpus.ngrams import START, UNKNOWN, Ngrams, advance
 from sidecar.corpus.snapshot import Entries
 from sidecar.correct.kinds import Kind
-from sidecar.kernels import Floats, Ints, Kernel, helper
+from sidecar.kernels import Ints, Kernel, helper
 
 WIDTH = 128
 """Paths kept at each offset. Most only get to meet the next typed token, which shows whether they fit."""
-EDITING_WIDTH = 24
-"""How many of them may take another edit."""
-MARGIN = 16.0
+EDITING_WIDTH = 8
+"""How many of them may take another slip."""
+SPELLING_WIDTH = 32
+"""How many may take another syllable or word typed by sound, where there is no typed token to meet."""
+MARGIN = 14.0
 """Paths this many nats behind the best at an offset are dropped."""
 MOST_TOKENS = 512
 _UNKNOWN_COST = 20.0
-_KEEP, _INITIALS = int(Kind.KEEP), int(Kind.INITIALS)
+_KEEP = int(Kind.KEEP)
+_WIDTHS = np.full(len(Kind), EDITING_WIDTH, np.int32)
+_WIDTHS[[Kind.KEEP, Kind.INITIALS]], _WIDTHS[[Kind.PINYIN, Kind.READING]] = WIDTH, SPELLING_WIDTH
 
 
 @helper
-def _offer(
-    scores: Floats, paths: Ints, size: int, score: float, state: int, back: int, group: int, row: int
-) -> int:
-    """Insert into a beam that is sorted best first, and return its new size."""
+def _offer(ranking: NDArray[np.int64], size: int, score: float) -> int:
+    """Make room in a ranking, best first, and return the slot that the new path is to be stored in.
+
+    A rank is the score in thousandths times `WIDTH`, plus the slot, so that only one array is kept in order.
+    """
     i = min(size, WIDTH - 1)
-    while i and scores[i - 1] < score:
-        scores[i] = scores[i - 1]
-        for column in range(4):
-            paths[i, column] = paths[i - 1, column]
+    slot = size if size < WIDTH else int(ranking[i] % WIDTH)
+    rank = int(score * 1000) * WIDTH + slot
+    while i and ranking[i - 1] < rank:
+        ranking[i] = ranking[i - 1]
         i -= 1
-    scores[i] = score
-    paths[i, 0], paths[i, 1], paths[i, 2], paths[i, 3] = state, back, group, row
-    return min(size + 1, WIDTH)
+    ranking[i] = rank
+    return slot
+
+
+@helper
+def _score(rank: int) -> float:
+    return rank // WIDTH / 1000
 
 
 @Kernel
@@ -46,24 +56,21 @@ def best_paths(
     last: int,
     limit: int,
 ) -> Ints:
-    """Up to `limit` edited paths from offset `first` to `last`, as rows (path, start, end, entry, cost, kind)."""
-    scores = np.empty((last + 1, WIDTH), np.float32)
-    paths = np.empty((last + 1, WIDTH, 4), np.int32)  # state, rank of the path before, group, row
+    """Up to `limit` edited paths from `first` to `last`, as rows (path, start, end, entry, cost, kind)."""
+    ranking = np.zeros((last + 1, WIDTH), np.int64)
+    paths = np.empty((last + 1, WIDTH, 4), np.int32)  # state, slot of the path before, group, row
     sizes = np.zeros(last + 1, np.int32)
-    scores[first, 0], paths[first, 0, 0], sizes[first] = 0, START, 1
+    paths[first, 0, 0], sizes[first] = START, 1
     for group in range(len(groups)):
         start, to, low, high = groups[group, 0], groups[group, 2], groups[group, 3], groups[group, 4]
-        wide = rows[low, 2] == _KEEP or rows[low, 2] == _INITIALS
-        for back in range(min(sizes[start], WIDTH if wide else EDITING_WIDTH)):
+        width = _WIDTHS[rows[low, 2]]
+        for rank in ranking[start, : min(sizes[start], width)]:
+            back, so_far = rank % WIDTH, _score(rank)
             for row in range(low, high):
-                floor = -1e9 if sizes[to] == 0 else scores[to, 0] - MARGIN
+                floor = -1e9 if sizes[to] == 0 else _score(ranking[to, 0]) - MARGIN
                 if sizes[to] == WIDTH:
-                    floor = max(floor, scores[to, WIDTH - 1])
-                entry, score, state = (
-                    rows[row, 0],
-                    scores[start, back] - rows[row, 1] / 10,
-                    paths[start, back, 0],
-                )
+                    floor = max(floor, _score(ranking[to, WIDTH - 1]))
+                entry, score, state = rows[row, 0], so_far - rows[row, 1] / 10, paths[start, back, 0]
                 if score <= floor:
                     continue
                 if entry == UNKNOWN:
@@ -73,7 +80,9 @@ def best_paths(
                         gain, state = advance(model, state, entries.tokens[i])
                         score += gain
                 if score > floor:
-                    sizes[to] = _offer(scores[to], paths[to], sizes[to], score, state, back, group, row)
+                    path = paths[to, _offer(ranking[to], sizes[to], score)]
+                    path[0], path[1], path[2], path[3] = state, back, group, row
+                    sizes[to] = min(sizes[to] + 1, WIDTH)
 
     found, count, taken = np.empty((limit * (last + 1), 6), np.int32), 0, 0
     tokens, scratch, hit = (
@@ -81,8 +90,8 @@ def best_paths(
         np.empty(2 * MOST_TOKENS, np.int32),
         np.empty(1, np.int32),
     )
-    for rank in range(sizes[last]):
-        at, back, n, steps, edited = last, rank, 0, 0, False
+    for rank in ranking[last, : sizes[last]]:
+        at, back, n, steps, edited = last, rank % WIDTH, 0, 0, False
         while at != first:
             group, row = paths[at, back, 2], paths[at, back, 3]
             entry, arc = rows[row, 0], found[count + steps]

@@ -9,12 +9,12 @@ from sidecar.corpus.documents import GLUED
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.evidence import Evidence, evidence_for
 from sidecar.correct.kinds import Kind
-from sidecar.correct.lattice import Path
+from sidecar.correct.lattice import Arc, Path
 from sidecar.correct.suggestion import Edit, apply_edits
-from sidecar.text import chinese, general
+from sidecar.text import chinese, english, general
 from sidecar.text.tokens import Script, script_of
 
-_NUMERAL = regex.compile("[〇零一二三四五六七八九十百千万萬亿億两兩]")
+_NUMERAL = regex.compile("[〇零一二三四五六七八九十壱弐百千万萬亿億两兩]")
 _BY_SOUND = (Kind.PINYIN, Kind.INITIALS, Kind.READING)
 
 
@@ -38,6 +38,14 @@ class Candidate:
     words: tuple[str, ...]
     general: float
     """Its log-probability by the general word lists."""
+    word_count: int
+    answer: str
+    """The same for candidates that differ only in case, spacing or, where the index stems, stem."""
+
+    @property
+    def main_arc(self) -> Arc:
+        """The edit that says most of it: one typed by sound if there is one, else the least likely slip."""
+        return max(self.path, key=lambda arc: (arc.kind in _BY_SOUND, arc.cost))
 
 
 def make_candidate(snapshot: Snapshot, typed: str, path: Path) -> Candidate | None:
@@ -61,8 +69,12 @@ def make_candidate(snapshot: Snapshot, typed: str, path: Path) -> Candidate | No
                 glued.append(touches)
             new = old if tokens else ""
         elif len(tokens) == 1 and arc.entry == tokens[0]:
-            new = snapshot.spellings.at(evidence.forms[k] if evidence.forms[k] >= 0 else arc.entry)
-            new = _in_case_of(old, new) if arc.kind != Kind.WIDTH else _in_width_of(old, new)
+            if arc.kind == Kind.WIDTH:
+                new = _in_width_of(old, snapshot.spellings.at(arc.entry))
+            else:
+                new = _in_case_of(
+                    old, snapshot.spellings.at(evidence.forms[k] if evidence.forms[k] >= 0 else arc.entry)
+                )
             pieces.append(Piece(arc.entry, new, script_of(new), True))
             glued.append(touches)
         else:
@@ -89,8 +101,18 @@ def make_candidate(snapshot: Snapshot, typed: str, path: Path) -> Candidate | No
     probability, words = read_words(pieces, glued, snapshot.facts.languages)
     if (held := _changed_words(pieces, glued, words, evidence.links)) is None:
         return None
+    same = english.stem if snapshot.facts.analysis.stems else str
+    answer = "".join([same(piece.text.lower()) for piece in pieces])
     return Candidate(
-        path, pieces, evidence, text, tuple(edits), tuple(dict.fromkeys([*held, *phrases])), probability
+        path,
+        pieces,
+        evidence,
+        text,
+        tuple(edits),
+        tuple(dict.fromkeys([*held, *phrases])),
+        probability,
+        len(words),
+        answer,
     )
 
 

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from sidecar.corpus.documents import GLUED, SPACED, holding, term_of
+from sidecar.corpus.documents import GLUED, SPACED, holding
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.candidate import Candidate, make_candidate
 from sidecar.correct.decide import decide
 from sidecar.correct.evidence import evidence_for
+from sidecar.correct.features import Comparison, Features
 from sidecar.correct.guard import Whitelist, identifier_spans
 from sidecar.correct.lattice import Lattice, Path
 from sidecar.correct.propose import Proposer
-from sidecar.correct.rank import Comparison, Features, logit
+from sidecar.correct.rank import logit
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Matching, Suggestion
 from sidecar.kernels import compile_kernels
 from sidecar.text import general
@@ -30,20 +31,24 @@ class Corrector:
     def warm_up(self) -> None:
         """Compile the kernels and load the word lists, so that no query waits for either."""
         compile_kernels()
-        for language in self.snapshot.facts.languages:
+        languages = self.snapshot.facts.languages
+        for script in Script:
+            general.token_log_probability("a", script, languages)
+        for language in languages:
             general.word_list(language)
-        # Between them these reach every kernel: one is in no document, and one in the last.
+        # Between them these reach every kernel, whatever the index holds.
         held = self.snapshot.spellings.at(int(self.snapshot.documents.tokens[-1]))
-        for text in ("篮牙耳机 wirelesmouse", "移動届 きーぼーど プリンタ", held):
+        for text in (held, "篮牙耳机 wirelesmouse", "移動届 きーぼーど プリンタ"):
+            tokens = tokenize(text)
+            Comparison(self.snapshot, tokens, self._proposer.as_typed(tokens))
             self.has_hits(text)
             self.correct(text, matching=Matching.ANY_WORD)
-        _ = Comparison(self.snapshot, tokens := tokenize(held), self._proposer.as_typed(tokens))
 
     def has_hits(self, text: str) -> bool:
         """Whether one document holds all the words: the snapshot, standing in for the engine."""
         entries = [arc.entry for arc in self._proposer.as_typed(tokenize(text[:MAX_QUERY_LENGTH]))]
         return (
-            all(map(self._proposer.is_held, entries))
+            all(map(self.snapshot.holds, entries))
             and len(holding(self.snapshot.documents, np.array(entries, np.int32), 1)) > 0
         )
 
@@ -65,8 +70,7 @@ class Corrector:
         if self._is_spelt_right(tokens, typed, matching):
             return []
         protected = [*identifier_spans(text, self._is_word), *(whitelist.spans(tokens) if whitelist else ())]
-        documents = self.snapshot.documents
-        found: dict[tuple[int, ...], Candidate] = {}
+        found: list[Candidate] = []
         seen = {tuple(arc.entry for arc in typed)}
         for path in self._proposer.paths(Lattice(text, tokens, protected), typed, matching):
             if (entries := tuple(arc.entry for arc in path)) in seen:
@@ -77,18 +81,11 @@ class Corrector:
                 continue
             if matching is Matching.PHRASE and candidate.evidence.edges < GLUED:
                 continue
-            # `sheet` and `sheets` are one answer to an index that stems.
-            found.setdefault(
-                tuple(
-                    max(term_of(documents, p.token), -1) if term_of(documents, p.token) >= 0 else p.token
-                    for p in candidate.pieces
-                ),
-                candidate,
-            )
+            found.append(candidate)
         if not found:
             return []
         comparison = Comparison(self.snapshot, tokens, typed)
-        return [(candidate, comparison.features(candidate)) for candidate in found.values()]
+        return [(candidate, comparison.features(candidate)) for candidate in found]
 
     def _is_word(self, word: str) -> bool:
         word, languages = word.lower(), self.snapshot.facts.languages
@@ -99,11 +96,12 @@ class Corrector:
 
     def _is_spelt_right(self, tokens: list[Token], typed: Path, matching: Matching) -> bool:
         """Whether a document has the text as typed, so that it was a filter that emptied the page."""
-        if not all(self._proposer.is_held(arc.entry) for arc in typed):
+        if not all(self.snapshot.holds(arc.entry) for arc in typed):
             return False
         evidence = evidence_for(self.snapshot.documents, [arc.entry for arc in typed])
         return evidence.support > 0 and all(
             link <= SPACED
             for link, before, token in zip(evidence.links[1:], tokens, tokens[1:], strict=False)
-            if matching is Matching.PHRASE or (before.end == token.start and before.script == token.script)
+            if matching is Matching.PHRASE
+            or (before.end == token.start and Script.LATIN not in (before.script, token.script))
         )

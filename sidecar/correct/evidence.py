@@ -16,7 +16,7 @@ NO_EDGE = -1
 
 class Evidence(NamedTuple):
     support: int
-    """How many documents hold all the tokens, up to `MOST_DOCUMENTS`. The rest is of the one that fits best."""
+    """How many documents hold all the tokens, up to `MOST_DOCUMENTS`. The rest is of the best of them."""
     length: int
     edges: int
     """If it has all the tokens in a row: the weaker of what stands before and after them. Else `NO_EDGE`."""

@@ -50,7 +50,7 @@ def _read_gaps(
 def fillings(documents: Documents, typed: Ints, slack: int) -> Ints:
     """Rows (i, j, a, b): a document has the tokens a and b, or `NOTHING`, in place of `typed[i:j]`.
 
-    The document lacks at most `slack` typed tokens, next to each other, so it holds one of the rarest `slack + 1`.
+    The document lacks at most `slack` adjacent typed tokens, so it holds one of the rarest `slack + 1`.
     """
     n = len(typed)
     terms, sizes, cursors = np.empty(n, np.int32), np.zeros(n, np.int32), np.empty(n, np.int32)

@@ -30,7 +30,7 @@ def _units(tokens: list[Token]) -> Iterator[Token]:
 
 
 class Whitelist:
-    """Terms of one or more words, matched with case and width aside. Matching costs the same for any number."""
+    """Terms of one or more words, matched with case and width aside, at the same cost for any number."""
 
     def __init__(self, terms: Iterable[str] = ()) -> None:
         self._terms = frozenset(" ".join(unit.text for unit in _units(tokenize(term))) for term in terms) - {

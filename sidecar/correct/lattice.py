@@ -1,6 +1,9 @@
-"""The ways to read a query: arcs, each of which puts a snapshot entry in place of a span of the typed text."""
+"""The ways to read a query: arcs, each of which puts a snapshot entry in place of a span of the text."""
 
-from typing import NamedTuple
+from array import array
+from collections.abc import Iterable
+from itertools import chain
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,19 +23,24 @@ class Arc(NamedTuple):
 
 
 Path = list[Arc]
+Option = tuple[int, int, int]
+"""An arc without its span: entry, cost, kind."""
+Packed: TypeAlias = "array[int]"
 
 
-def arcs(found: Ints, kind: Kind, extra_cost: int = 0) -> Ints:
-    """A lexicon's rows as the rows (entry, cost, kind) that a lattice takes."""
-    rows = found.copy()
-    rows[:, 1] += extra_cost
-    rows[:, 2] = kind
-    return rows
+def pack(options: Iterable[Option]) -> Packed:
+    """Options as a lattice takes them, and as they are cached."""
+    return array("i", chain.from_iterable(options))
+
+
+def unpack(options: Packed) -> Iterable[Option]:
+    return zip(options[::3], options[1::3], options[2::3], strict=True)
 
 
 class Lattice:
     def __init__(self, text: str, tokens: list[Token], protected: list[Span]) -> None:
         self.text, self.tokens = text, tokens
+        self.letters = sum([len(token.text) for token in tokens])
         self._protected = bytearray(len(text))
         for start, end in protected:
             self._protected[start:end] = b"\1" * (end - start)
@@ -40,8 +48,7 @@ class Lattice:
         for token, following in zip(tokens, [*(token.start for token in tokens[1:]), len(text)], strict=True):
             self._resume[token.end] = following
         self._groups: list[tuple[int, int, int, int, int]] = []
-        self._rows: list[Ints] = []
-        self._count = 0
+        self._options = pack([])
 
     def is_free(self, start: int, end: int) -> bool:
         """Whether the span may change. An empty one may, unless it is inside a protected span."""
@@ -49,18 +56,16 @@ class Lattice:
             return not all(self._protected[start - 1 : end + 1])
         return self._protected.find(1, start, end) < 0
 
-    def propose(self, start: int, end: int, rows: Ints) -> None:
-        if self.is_free(start, end):
-            self.allow(start, end, rows)
-
-    def allow(self, start: int, end: int, rows: Ints) -> None:
-        """Add arcs that even a protected span may take."""
-        if len(rows):
-            self._groups.append((start, end, self._resume[end], self._count, self._count + len(rows)))
-            self._rows.append(rows)
-            self._count += len(rows)
+    def propose(self, start: int, end: int, options: Packed) -> None:
+        """A protected span takes only the options that keep it, or change its width."""
+        if options and not self.is_free(start, end):
+            options = pack(option for option in unpack(options) if option[2] <= Kind.WIDTH)
+        if options:
+            first = len(self._options) // 3
+            self._options += options
+            self._groups.append((start, end, self._resume[end], first, len(self._options) // 3))
 
     def arrays(self) -> tuple[Ints, Ints]:
-        """Groups (start, end, next start, first row, last row + 1) in order of start, and their rows."""
+        """Groups (start, end, next start, first option, last option + 1) by start, and the options."""
         groups = np.array(sorted(self._groups), np.int32).reshape(-1, 5)
-        return groups, np.concatenate([np.empty((0, 3), np.int32), *self._rows])
+        return groups, np.array(self._options, np.int32).reshape(-1, 3)

@@ -6,24 +6,22 @@ from itertools import groupby
 
 import numpy as np
 
-from sidecar.corpus.documents import IGNORED, frequency
-from sidecar.corpus.lexicon import near
+from sidecar.corpus.lexicon import similar
 from sidecar.corpus.ngrams import UNKNOWN
-from sidecar.corpus.ragged import code_points
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.beam import best_paths
 from sidecar.correct.gaps import NOTHING, fillings
 from sidecar.correct.kinds import Kind
-from sidecar.correct.lattice import Arc, Lattice, Path
+from sidecar.correct.lattice import Arc, Lattice, Path, pack
 from sidecar.correct.propose_han import CONTEXT_COST, HanProposer
 from sidecar.correct.propose_japanese import JapaneseProposer
-from sidecar.correct.propose_words import WordProposer
+from sidecar.correct.propose_words import WordProposer, far_slip
 from sidecar.correct.suggestion import Matching
 from sidecar.text import english, japanese
 from sidecar.text.tokens import Script, Token, script_of
 
-FROM_LATTICE = 10
-FROM_GAPS = 8
+FROM_LATTICE = 6
+FROM_GAPS = 4
 MISSING_COST = 80
 EXTRA_COST = 90
 SWAP_COST = 60
@@ -41,27 +39,18 @@ class Proposer:
         )
 
     def as_typed(self, tokens: list[Token]) -> Path:
-        """The path that changes nothing. A word that only its stem finds stands for the commonest with that stem."""
+        """The path that changes nothing. A word found only by its stem stands for the stem's commonest."""
         path, snapshot = [], self._snapshot
         for token in tokens:
             entry = snapshot.token_ids.get(word := token.text.lower(), UNKNOWN)
             if entry == UNKNOWN and snapshot.facts.analysis.stems and token.script == Script.LATIN:
-                entry = next(
-                    iter(near(snapshot.stems, code_points(english.stem(word)), 0)[:, 0].tolist()), UNKNOWN
-                )
+                entry = next((row[0] for row in similar(snapshot.stems, english.stem(word))), UNKNOWN)
             path.append(Arc(token.start, token.end, entry, 0, Kind.KEEP))
         return path
 
-    def is_held(self, token: int) -> bool:
-        """Whether a text with this token can have hits."""
-        documents = self._snapshot.documents
-        return token != UNKNOWN and (
-            documents.term[token] == IGNORED or frequency(documents, documents.term[token]) > 0
-        )
-
     def paths(self, lattice: Lattice, typed: Path, matching: Matching) -> Iterator[Path]:
         snapshot, tokens = self._snapshot, lattice.tokens
-        held = [self.is_held(arc.entry) for arc in typed]
+        held = [snapshot.holds(arc.entry) for arc in typed]
         drops = snapshot.facts.analysis.drops_stop_words
         for arc, token, is_held in zip(typed, tokens, held, strict=True):
             if (
@@ -69,13 +58,9 @@ class Proposer:
                 or matching is Matching.ANY_WORD
                 or (drops and token.text.lower() in english.STOP_WORDS)
             ):
-                lattice.allow(
-                    arc.start,
-                    arc.end,
-                    np.array([[arc.entry if is_held else UNKNOWN, 0, Kind.KEEP]], np.int32),
-                )
+                lattice.propose(arc.start, arc.end, pack([(arc.entry if is_held else UNKNOWN, 0, Kind.KEEP)]))
         mandarin = "zh" in snapshot.facts.languages and not any(map(_is_japanese, tokens))
-        self._words.propose(lattice, held)
+        self._words.propose(lattice)
         self._han.propose(lattice, mandarin)
         self._japanese.propose(lattice)
         found = best_paths(
@@ -89,9 +74,7 @@ class Proposer:
         )
         for _, rows in groupby(found.tolist(), lambda row: row[0]):
             yield [Arc(*row[1:]) for row in rows][::-1]
-        if sum(len(token.text) for token in tokens) > 2 and any(
-            token.script <= Script.HIRAGANA for token in tokens
-        ):
+        if lattice.letters > 2 and any(token.script <= Script.HIRAGANA for token in tokens):
             yield from self._from_gaps(lattice, typed, mandarin)
         if matching is Matching.PHRASE and all(held) and lattice.is_free(0, len(lattice.text)):
             yield from _rotations(typed)
@@ -102,17 +85,19 @@ class Proposer:
             map(tuple, fillings(self._snapshot.documents, entries, 2 if len(typed) >= 5 else 1).tolist())
         )
         ranked = []
-        for (i, j, *filling), count in seen.most_common(3 * FROM_GAPS):
+        for (i, j, *filling), count in seen.most_common(4 * FROM_GAPS):
             start = tokens[i].start
             meant = [token for token in filling if token != NOTHING]
             texts = [self._snapshot.spellings.at(token) for token in meant]
-            if not (
-                lattice.is_free(start, tokens[j - 1].end if j > i else start)
-                and all(token.script <= Script.HIRAGANA for token in tokens[i:j])
-                and all(script_of(text) <= Script.HIRAGANA for text in texts)
-            ):
+            if not (lattice.is_free(start, tokens[j - 1].end if j > i else start)):
                 continue
-            if not meant:
+            if any(t.script > Script.HIRAGANA for t in tokens[i:j]) or any(
+                script_of(t) > Script.HIRAGANA for t in texts
+            ):
+                if not (j - i == len(meant) == 1 and (cost := far_slip(tokens[i].text, texts[0]))):
+                    continue
+                edits = [Arc(start, tokens[i].end, meant[0], cost, Kind.SPELLING)]
+            elif not meant:
                 edits = [Arc(start, tokens[i].end, self._nothing, EXTRA_COST, Kind.EXTRA)]
             elif i == j:
                 edits = [Arc(start, start, meant[0], MISSING_COST, Kind.MISSING)]

@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from itertools import product
 
-import numpy as np
 from rapidfuzz.distance import OSA
 
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.kinds import Kind
-from sidecar.correct.lattice import Lattice
-from sidecar.kernels import Ints
+from sidecar.correct.lattice import Lattice, Packed, pack
 from sidecar.text import chinese
 from sidecar.text.fold import fold
 from sidecar.text.tokens import Script, Token
@@ -43,33 +42,27 @@ class HanProposer:
                 self._by_sound[chinese.fuzzy(syllable)].append((token, syllable, int(10 * rarity)))
                 if rarity < 1:
                     initials[syllable[0]][token] = (INITIAL_COST, Kind.INITIALS)
-        self._initials = {letter: _rows(options) for letter, options in initials.items()}
+        self._initials = {letter: _packed(options) for letter, options in initials.items()}
         self._confusions = lru_cache(maxsize=1 << 13)(self._confusions_of)
         self._syllable = lru_cache(maxsize=1 << 11)(self._syllable_of)
 
     def propose(self, lattice: Lattice, mandarin: bool) -> None:
         for token in lattice.tokens:
             if token.script == Script.HAN:
-                rows = self._confusions(token.text, mandarin)
-                free = lattice.is_free(token.start, token.end)
-                lattice.allow(token.start, token.end, rows if free else rows[rows[:, 2] == Kind.WIDTH])
+                lattice.propose(token.start, token.end, self._confusions(token.text, mandarin))
             elif token.script == Script.LATIN and mandarin and self._by_sound:
                 self._pinyin(lattice, token)
 
     def slip(self, typed: str, token: int, mandarin: bool) -> tuple[int, Kind]:
         """The cost and kind of typing one Han character for any other."""
-        rows = self._confusions(typed, mandarin)
-        for _, cost, kind in rows[rows[:, 0] == token].tolist():
-            return cost, Kind(kind)
-        meant = (
-            chinese.readings(self._snapshot.spellings.at(token))
-            if mandarin and token in self._chinese
-            else {}
-        )
-        if any(
-            OSA.distance(a, b) == 1 for a in list(chinese.readings(typed))[:1] for b in meant if meant[b] < 1
-        ):
-            return MISTYPED_PINYIN_COST, Kind.NEAR_SOUND
+        options = self._confusions(typed, mandarin)
+        if token in (entries := options[::3]):
+            i = 3 * entries.index(token)
+            return options[i + 1], Kind(options[i + 2])
+        if mandarin and token in self._chinese:
+            sounds = product(_usual_readings(typed), _usual_readings(self._snapshot.spellings.at(token)))
+            if any(OSA.distance(*pair) == 1 for pair in sounds):
+                return MISTYPED_PINYIN_COST, Kind.NEAR_SOUND
         return CONTEXT_COST, Kind.CONTEXT
 
     def _sounding(
@@ -82,7 +75,7 @@ class HanProposer:
             if token not in options or option < options[token]:
                 options[token] = option
 
-    def _confusions_of(self, char: str, mandarin: bool) -> Ints:
+    def _confusions_of(self, char: str, mandarin: bool) -> Packed:
         options: Options = {}
         for syllable, rarity in chinese.readings(char).items() if mandarin else ():
             extra = int(10 * rarity)
@@ -102,12 +95,12 @@ class HanProposer:
             same = fold(self._snapshot.spellings.at(token)) == fold(char)
             options[token] = (VARIANT_COST, Kind.WIDTH if same else Kind.SCRIPT)
         options.pop(self._tokens.get(char, -1), None)
-        return _rows(options)
+        return _packed(options)
 
-    def _syllable_of(self, syllable: str) -> Ints:
+    def _syllable_of(self, syllable: str) -> Packed:
         options: Options = {}
         self._sounding(syllable, PINYIN_COST, FUZZY_PINYIN_COST, (Kind.PINYIN, Kind.PINYIN), options)
-        return _rows(options)
+        return _packed(options)
 
     def _pinyin(self, lattice: Lattice, token: Token) -> None:
         """Every syllable in the token: the beam finds the cuts, and the Latin words that stand among them."""
@@ -124,5 +117,9 @@ class HanProposer:
                 lattice.propose(i, i + 1, self._initials[letter])
 
 
-def _rows(options: Options) -> Ints:
-    return np.array([(token, *option) for token, option in options.items()], np.int32).reshape(-1, 3)
+def _usual_readings(char: str) -> list[str]:
+    return [syllable for syllable, rarity in chinese.readings(char).items() if rarity < 1]
+
+
+def _packed(options: Options) -> Packed:
+    return pack((token, *option) for token, option in options.items())

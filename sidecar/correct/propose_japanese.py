@@ -1,31 +1,35 @@
-"""Proposals for Japanese: readings in kana or romaji, wrong conversions, hiragana slips, keys typed with the IME on."""
+"""Proposals for Japanese: readings, wrong conversions, hiragana slips, keys typed with the IME on."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
 
-import numpy as np
 import regex
 
-from sidecar.corpus.lexicon import LONGEST_KEY, near, prefixes
-from sidecar.corpus.ragged import code_points
+from sidecar.corpus.lexicon import LONGEST_KEY, beginnings, similar
 from sidecar.corpus.snapshot import Snapshot
+from sidecar.correct.guard import Span
 from sidecar.correct.kinds import Kind
-from sidecar.correct.lattice import Lattice, arcs
-from sidecar.kernels import Ints
+from sidecar.correct.lattice import Lattice, Option, Packed, pack
 from sidecar.text import japanese, slips
+from sidecar.text.fold import fold
 from sidecar.text.tokens import Script, Token
 
 READING_COST = 20
 CONVERSION_COST = 45
 SCRIPT_COST = 20
 INPUT_MODE_COST = 20
+ALL_KANA_INPUT_MODE_COST = 60
 LONGEST_CONVERSION = 5
+LONGEST_STRETCH = 48
 
 _HALF_CONVERTED = regex.compile(
     r"(?=.*[ぁ-ゖァ-ヺ])(?=.*[a-zａ-ｚ])[ぁ-ゖァ-ヺーa-zａ-ｚ]+", regex.IGNORECASE
 )
 _KANA_ALONE = regex.compile("[ぁ-ゖァ-ヺー]{2,}")
+_HIRAGANA = regex.compile("[ぁ-ゖ]")
+_NUMBER = regex.compile(r"\d+")
 
 
 def reading_budget(length: int) -> int:
@@ -37,121 +41,131 @@ class JapaneseProposer:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._kana = {
-            kana: token
-            for kana in [*japanese.KANA, "ー"]
-            if (token := snapshot.token_ids.get(kana)) is not None
+            kana: snapshot.token_ids[kana] for kana in [*japanese.KANA, "ー"] if kana in snapshot.token_ids
         }
         self._kana_slips = lru_cache(maxsize=256)(self._kana_slips_of)
         self._conversions = lru_cache(maxsize=1 << 14)(self._conversions_of)
 
     def propose(self, lattice: Lattice) -> None:
         tokens, text = lattice.tokens, lattice.text
-        for run in _unspaced(tokens):
-            self._input_mode(lattice, run)
+        stretches = (
+            []
+            if text.isascii() and "ja" not in self._snapshot.facts.languages
+            else list(_without_kanji(tokens))
+        )
+        for start, end in stretches:  # an IME can be left on before any index
+            lattice.propose(start, end, self._keystrokes(text[start:end]))
         if "ja" not in self._snapshot.facts.languages:
             return
-        long_enough = sum(len(token.text) for token in tokens) > 2
+        for start, end in stretches:
+            lattice.propose(start, end, self._katakana(text[start:end]))
+            for (first, last), options in self._words(text[start:end]).items():
+                lattice.propose(start + first, start + last, pack(options))
         for i, token in enumerate(tokens):
-            if len(token.text) == 1 and token.script in (Script.HIRAGANA, Script.KATAKANA) and long_enough:
+            if (
+                len(token.text) == 1
+                and token.script in (Script.HIRAGANA, Script.KATAKANA)
+                and lattice.letters > 2
+            ):
                 lattice.propose(token.start, token.end, self._kana_slips(token.text))
-            for last in tokens[i : i + LONGEST_CONVERSION]:
-                span = text[token.start : last.end]
-                if (
-                    token.script == Script.HAN
-                    and last.script <= Script.HIRAGANA
-                    and len(span) <= LONGEST_CONVERSION
-                ):
-                    lattice.propose(token.start, last.end, self._conversions(span))
+            for last_token in tokens[i : i + LONGEST_CONVERSION] if token.script == Script.HAN else ():
+                if last_token.end - token.start <= LONGEST_CONVERSION:
+                    lattice.propose(
+                        token.start, last_token.end, self._conversions(text[token.start : last_token.end])
+                    )
         for free, group in groupby(tokens, lambda token: lattice.is_free(token.start, token.end)):
-            if free:
-                self._readings(lattice, list(group))
+            title = list(group)
+            if free and (end := title[-1].end) - (start := title[0].start) <= LONGEST_KEY:
+                has_kanji = any(token.script == Script.HAN for token in title)
+                lattice.propose(start, end, pack(self._titles(text[start:end], has_kanji)))
 
-    def _kana_slips_of(self, kana: str) -> Ints:
+    def _kana_slips_of(self, kana: str) -> Packed:
         costs = slips.COST_IF_WRONG[slips.symbol(ord(japanese.hiragana(kana)))]
-        rows = [
-            (token, costs[slips.symbol(ord(meant))], Kind.SPELLING)
+        options = (
+            (token, int(costs[slips.symbol(ord(meant))]), Kind.SPELLING)
             for meant, token in self._kana.items()
             if meant != kana
-        ]
-        return np.array([row for row in rows if row[1] < slips.WRONG], np.int32).reshape(-1, 3)
+        )
+        return pack(option for option in options if option[1] < slips.WRONG)
 
-    def _conversions_of(self, word: str) -> Ints:
-        found = [near(self._snapshot.readings, code_points(key), 0) for key in japanese.readings(word)]
-        return arcs(np.concatenate([np.empty((0, 3), np.int32), *found]), Kind.CONVERSION, CONVERSION_COST)
+    def _conversions_of(self, word: str) -> Packed:
+        found = (row for key in japanese.readings(word) for row in similar(self._snapshot.readings, key))
+        return pack((entry, CONVERSION_COST + cost, Kind.CONVERSION) for entry, cost, _ in found)
 
-    def _readings(self, lattice: Lattice, tokens: list[Token]) -> None:
-        """The tokens as one title, and what is written by sound among them as titles or words."""
-        start, end = tokens[0].start, tokens[-1].end
-        self._title(lattice, start, end, any(token.script == Script.HAN for token in tokens))
-        for run in _unspaced(tokens):
-            for is_kanji, group in groupby(run, lambda token: token.script == Script.HAN):
-                if not is_kanji:
-                    spoken = list(group)
-                    self._words(lattice, spoken[0].start, spoken[-1].end)
-
-    def _title(self, lattice: Lattice, start: int, end: int, has_kanji: bool) -> None:
-        text = lattice.text[start:end]
-        if len(text) > LONGEST_KEY:
-            return
+    def _titles(self, text: str, has_kanji: bool) -> Iterator[Option]:
         # As written, and with kanji, numbers and English words (`no dance`) as the dictionary reads them.
-        keys = {japanese.sound_key("".join(word.reading for word in japanese.words(text)))}
+        keys = {japanese.sound_key(japanese.spoken(text))}
         if not has_kanji:
             keys.add(japanese.sound_key(text))
-        for key in keys:
-            found = near(
-                self._snapshot.readings, code_points(key), 0 if has_kanji else reading_budget(len(key))
-            )
-            rows = (
-                arcs(found, Kind.CONVERSION, CONVERSION_COST)
-                if has_kanji
-                else arcs(found, Kind.READING, READING_COST)
-            )
-            lattice.propose(start, end, rows)
-        if _KANA_ALONE.fullmatch(text):
-            found = near(self._snapshot.words, code_points(japanese.spelling_key(text)), 0)
-            lattice.propose(start, end, arcs(found, Kind.SCRIPT, SCRIPT_COST))
+        spelling = japanese.spelling_key(text)
+        extra, kind = (CONVERSION_COST, Kind.CONVERSION) if has_kanji else (READING_COST, Kind.READING)
+        for key in sorted(keys):
+            for entry, cost, _ in similar(
+                self._snapshot.readings, key, 0 if has_kanji else reading_budget(len(key))
+            ):
+                title = self._snapshot.spellings.at(entry)
+                if japanese.spelling_key(title) == spelling:
+                    yield entry, SCRIPT_COST, Kind.SCRIPT
+                elif _says_numbers(key, title):
+                    yield entry, cost + extra, kind
 
-    def _words(self, lattice: Lattice, start: int, end: int) -> None:
-        text = lattice.text[start:end]
-        if len(text) > LONGEST_KEY // 2:
-            return
-        key = japanese.sound_key(text)
-        typed, offsets = code_points(key), {0: start}  # from the key to the text, wherever both can be cut
+    def _katakana(self, text: str) -> Packed:
+        """Hiragana for katakana, also with a slip: ぷろばてぃ → プロパティ."""
+        if not (_KANA_ALONE.fullmatch(text) and _HIRAGANA.search(text)):
+            return pack([])
+        found = similar(
+            self._snapshot.words, japanese.spelling_key(text), slips.LIKELY_SLIP if len(text) > 4 else 0
+        )
+        return pack(
+            (entry, SCRIPT_COST + cost, Kind.SPELLING if cost else Kind.SCRIPT) for entry, cost, _ in found
+        )
+
+    def _words(self, text: str) -> dict[Span, list[Option]]:
+        """The words that stand in a stretch of kana or romaji."""
+        words: dict[Span, list[Option]] = defaultdict(list)
+        if text.isascii() and japanese.share_by_sound(text) < 1:
+            return words
+        key, offsets = japanese.sound_key(text), {0: 0}  # from the key to the text, wherever both can be cut
         for i in range(1, len(text) + 1):
-            if key.startswith(head := japanese.sound_key(text[:i])) and head:
-                offsets[len(head)] = start + i
-        for first, first_offset in offsets.items():
-            found = prefixes(self._snapshot.readings, typed, first)
-            found = found[found[:, 1] == 0]
-            for last in offsets.keys() & found[:, 2].tolist():
-                rows = found[found[:, 2] == last]
-                if last - first < 3:  # one syllable can be a particle, but not any of a hundred kanji
-                    rows = rows[:1]
-                lattice.propose(first_offset, offsets[last], arcs(rows, Kind.READING, READING_COST))
+            if (head := japanese.sound_key(text[:i])) and key.startswith(head):
+                offsets[len(head)] = i
+        for first, start in offsets.items():
+            for entry, cost, length in beginnings(self._snapshot.readings, key[first:]):
+                end = offsets.get(first + length)
+                # One syllable can be a particle, but not any of a hundred kanji.
+                if end and cost == 0 and (length > 2 or (start, end) not in words):
+                    words[start, end].append((entry, READING_COST, Kind.READING))
+        return words
 
-    def _input_mode(self, lattice: Lattice, run: list[Token]) -> None:
-        for is_kanji, group in groupby(run, lambda token: token.script == Script.HAN):
-            tokens = list(group)
-            start, end = tokens[0].start, tokens[-1].end
-            text = lattice.text[start:end]
-            if is_kanji or len(text) > LONGEST_KEY // 2:
-                continue
-            # Letters left among kana show that the IME could not read the keys. All kana may be just Japanese.
-            if (mixed := _HALF_CONVERTED.fullmatch(text)) or _KANA_ALONE.fullmatch(text):
-                for keys in japanese.keystrokes(text):
-                    found = near(
-                        self._snapshot.words, code_points(keys), 80 if mixed and len(keys) > 4 else 0
-                    )
-                    lattice.propose(
-                        start, end, arcs(found, Kind.INPUT_MODE, INPUT_MODE_COST + (0 if mixed else 40))
-                    )
+    def _keystrokes(self, text: str) -> Packed:
+        # Letters left among kana show that the IME could not read the keys. All kana may be just Japanese.
+        if _HALF_CONVERTED.fullmatch(text):
+            extra, budget = INPUT_MODE_COST, slips.LIKELY_SLIP if len(text) > 3 else 0
+        elif _KANA_ALONE.fullmatch(text):
+            extra, budget = ALL_KANA_INPUT_MODE_COST, 0
+        else:
+            return pack([])
+        found = (
+            row
+            for keys in sorted(japanese.keystrokes(text))
+            for row in similar(self._snapshot.words, keys, budget)
+        )
+        return pack((entry, extra + cost, Kind.INPUT_MODE) for entry, cost, _ in found)
 
 
-def _unspaced(tokens: list[Token]) -> Iterator[list[Token]]:
-    run = [tokens[0]]
-    for token in tokens[1:]:
-        if token.start > run[-1].end:
-            yield run
-            run = []
-        run.append(token)
-    yield run
+def _says_numbers(key: str, title: str) -> bool:
+    """A near reading may differ in anything but a number: 本町１丁目 is not 本町５丁目."""
+    return all(
+        fold(each) in key or japanese.sound_key(japanese.number(each)) in key
+        for each in _NUMBER.findall(title)
+    )
+
+
+def _without_kanji(tokens: list[Token]) -> Iterator[Span]:
+    """The unbroken stretches of kana and Latin letters."""
+    spans: list[Span] = []
+    for token in tokens:
+        if token.script != Script.HAN:
+            touches = spans and spans[-1][1] == token.start
+            spans.append((spans.pop()[0] if touches else token.start, token.end))
+    return ((start, end) for start, end in spans if end - start <= LONGEST_STRETCH)

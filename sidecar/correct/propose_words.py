@@ -1,95 +1,119 @@
 """Proposals for Latin words and runs of katakana: slips, sound-alikes, wrong splits and joins."""
 
+from collections import defaultdict
 from functools import lru_cache
 from itertools import pairwise
 
-import numpy as np
+from rapidfuzz.distance import OSA
 
-from sidecar.corpus.lexicon import near, prefixes
-from sidecar.corpus.ragged import code_points
+from sidecar.corpus.lexicon import beginnings, similar
 from sidecar.corpus.snapshot import Snapshot
+from sidecar.correct.guard import Span
 from sidecar.correct.kinds import Kind
-from sidecar.correct.lattice import Lattice, arcs
-from sidecar.kernels import Ints
+from sidecar.correct.lattice import Lattice, Option, Packed, pack
 from sidecar.text import english, japanese
 from sidecar.text.fold import fold
-from sidecar.text.slips import ONE_SLIP
-from sidecar.text.tokens import Script, Token
+from sidecar.text.slips import LIKELY_SLIP, ONE_SLIP, WRONG
+from sidecar.text.tokens import Script
 
 VARIANT_COST = 20
 SOUND_COST = 110
 PIECE_COST = 25
 JOIN_COST = 40
 LONGEST = 48
+_ESTABLISHED = -12.0
+"""A word with this log-probability in the corpus is hardly a slip itself, so only near words compete."""
 
 
 def slip_budget(length: int) -> int:
-    """What a word of this length may have suffered: one slip up to four letters, two from six."""
-    return min(max(30 * length + 10, 80), 230)
+    """What a word of this length may have suffered: one slip up to four letters, two from five."""
+    return min(30 * length + 20, 230)
+
+
+def far_slip(typed: str, meant: str) -> int | None:
+    """The cost of a respelling that needs sound or context to justify it (`wode` → `word`), if any can."""
+    slips = OSA.distance(japanese.spelling_key(typed), japanese.spelling_key(meant))
+    return WRONG * slips if 0 < slips <= min(len(typed) // 2, 3) and meant.isalpha() else None
 
 
 class WordProposer:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._respellings = lru_cache(maxsize=1 << 14)(self._respellings_of)
+        self._options = lru_cache(maxsize=1 << 14)(self._options_of)
 
-    def propose(self, lattice: Lattice, known: list[bool]) -> None:
-        short = sum(len(token.text) for token in lattice.tokens) <= 2
-        for token, is_known in zip(lattice.tokens, known, strict=True):
-            if token.script < Script.KATAKANA or len(token.text) > LONGEST:
-                continue
-            free = lattice.is_free(token.start, token.end)
-            rows = self._respellings(token.text.lower(), is_known, free and not short)
-            lattice.allow(token.start, token.end, rows if free else rows[rows[:, 2] == Kind.WIDTH])
-            if len(token.text) >= 4 and not short:
-                self._split(lattice, token, is_known)
+    def propose(self, lattice: Lattice) -> None:
+        for token in lattice.tokens:
+            if token.script >= Script.KATAKANA and len(token.text) <= LONGEST:
+                for (start, end), options in self._options(token.text.lower(), lattice.letters > 2):
+                    lattice.propose(token.start + start, token.end - end, options)
         for first, second in pairwise(lattice.tokens):
             if first.script == second.script >= Script.KATAKANA and second.start - first.end == 1:
-                key = japanese.spelling_key(first.text + second.text)
-                found = near(self._snapshot.words, code_points(key), 95 if len(key) >= 7 else 0)
-                # `a lamp` is not `lamp` with a slip.
-                found = found[found[:, 2] > max(len(first.text), len(second.text)) + (found[:, 1] > 0)]
-                lattice.propose(first.start, second.end, arcs(found, Kind.JOIN, JOIN_COST))
+                lattice.propose(first.start, second.end, self._joined(first.text, second.text))
 
-    def _respellings_of(self, word: str, known: bool, slips: bool) -> Ints:
+    def _options_of(self, word: str, slips: bool) -> list[tuple[Span, Packed]]:
+        """By how many letters they leave out at the word's start and at its end."""
         snapshot, key = self._snapshot, japanese.spelling_key(word)
-        budget = slip_budget(len(key)) if slips and len(key) > 1 else 0
-        found = near(snapshot.words, code_points(key), min(budget, ONE_SLIP) if known else budget).tolist()
-        options = {entry: (cost, Kind.SPELLING) for entry, cost, _ in found}
-        if budget and len(key) > 3 and key.isascii():
-            sound = code_points(english.sound_key(key))
-            for entry, _, end in prefixes(snapshot.sounds, sound, 0).tolist():
-                if end == len(sound) and entry in options:
-                    options[entry] = (min(options[entry][0], SOUND_COST), Kind.NEAR_SOUND)
-                elif end == len(sound) > 2 and not known:
-                    options[entry] = (budget, Kind.NEAR_SOUND)
-        for entry, cost, _ in found:
-            if cost == 0:
-                spelling = snapshot.spellings.at(entry)
-                options[entry] = (VARIANT_COST, Kind.WIDTH if fold(spelling) == fold(word) else Kind.SCRIPT)
-        options.pop(snapshot.token_ids.get(word), None)
-        rows = [
-            (entry, *option)
-            for entry, option in options.items()
-            if option[1] == Kind.WIDTH or not any(map(str.isdigit, snapshot.spellings.at(entry)))
-        ]
-        return np.array(rows, np.int32).reshape(-1, 3)
+        token = snapshot.token_ids.get(word)
+        known = snapshot.holds(token) and snapshot.ngrams.log_probability[token] > _ESTABLISHED
+        budget = min(slip_budget(len(key)), ONE_SLIP if known else 1000) if slips and len(key) > 1 else 0
+        options = [((0, 0), pack(self._respellings(word, key, budget, known)))]
+        if len(key) == len(word) >= 4:
+            options += [
+                ((start, len(key) - end), pack(each))
+                for (start, end), each in self._pieces(key, known).items()
+            ]
+        return options
 
-    def _split(self, lattice: Lattice, token: Token, known: bool) -> None:
+    def _respellings(self, word: str, key: str, budget: int, known: bool) -> list[Option]:
+        snapshot = self._snapshot
+        costs = {entry: cost for entry, cost, _ in similar(snapshot.words, key, budget)}
+        alike = set()
+        if budget and len(key) > 3 and key.isascii():
+            for entry, _, _ in similar(snapshot.sounds, english.sound_key(key)):
+                if entry in costs:
+                    costs[entry] = min(costs[entry], SOUND_COST)
+                elif not known and (cost := far_slip(word, snapshot.spellings.at(entry))):
+                    costs[entry] = min(cost * 2 // 3, budget)
+                alike.add(entry)
+        same = english.stem if snapshot.facts.analysis.stems else str  # `blinds` finds all that `blind` does
+        options: list[Option] = []
+        for entry, cost in costs.items():
+            spelling = snapshot.spellings.at(entry).lower()
+            if same(spelling) == same(word):
+                continue
+            if cost == 0:
+                options.append(
+                    (entry, VARIANT_COST, Kind.WIDTH if fold(spelling) == fold(word) else Kind.SCRIPT)
+                )
+            elif not any(map(str.isdigit, spelling)):
+                options.append((entry, cost, Kind.NEAR_SOUND if entry in alike else Kind.SPELLING))
+        return options
+
+    def _pieces(self, key: str, known: bool) -> dict[Span, list[Option]]:
         """Words run together. In an unknown word, the first or the last of them may have a slip too."""
-        key, words = japanese.spelling_key(token.text), self._snapshot.words
-        if len(key) != len(token.text):
-            return
-        typed, n = code_points(key), len(key)
+        words, n = self._snapshot.words, len(key)
+        pieces: dict[Span, list[Option]] = defaultdict(list)
         for start in range(n - 1):
-            found = prefixes(words, typed, start)
-            for end in set(found[:, 2].tolist()):
-                if not 2 <= end - start < n or start == 1 or end == n - 1:
-                    continue
-                rows = arcs(found[found[:, 2] == end], Kind.SPLIT, PIECE_COST)
-                lattice.propose(token.start + start, token.start + end, rows)
-                rest = (end, n) if start == 0 else (0, start) if end == n else (0, 0)
-                if not known and end - start >= 4 and rest[1] - rest[0] >= 4:
-                    slipped = near(words, typed[rest[0] : rest[1]], 80)
-                    rows = arcs(slipped[slipped[:, 1] > 0], Kind.SPLIT, PIECE_COST)
-                    lattice.propose(token.start + rest[0], token.start + rest[1], rows)
+            if known and start and (0, start) not in pieces:
+                continue
+            for entry, _, length in beginnings(words, key[start:]):
+                if 2 <= length < n and start != 1 and start + length != n - 1:
+                    pieces[start, start + length].append((entry, PIECE_COST, Kind.SPLIT))
+        for start, end in [] if known else list(pieces):
+            first, last = (end, n) if start == 0 else (0, start) if end == n else (0, 0)
+            if end - start >= 4 and last - first >= 4:
+                slipped = similar(words, key[first:last], LIKELY_SLIP)
+                pieces[first, last] += [
+                    (entry, PIECE_COST + cost, Kind.SPLIT) for entry, cost, _ in slipped if cost
+                ]
+        return pieces
+
+    def _joined(self, first: str, second: str) -> Packed:
+        key, longer = japanese.spelling_key(first + second), max(len(first), len(second))
+        found = similar(self._snapshot.words, key, LIKELY_SLIP if len(key) >= 7 else 0)
+        # `a lamp` is not `lamp` with a slip.
+        return pack(
+            (entry, JOIN_COST + cost, Kind.JOIN)
+            for entry, cost, length in found
+            if length > longer + bool(cost)
+        )

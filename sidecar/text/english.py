@@ -18,7 +18,7 @@ _KEY_AT = {
     for row, keys in enumerate(["qwertyuiop", "asdfghjkl", "zxcvbnm"])
     for column, key in enumerate(keys)
 }
-_SOUND_ALIKE = [VOWELS, "ckq", "csz", "fv", "gj", "mn", "dt", "bp", "bv", "lr", "uw"]
+_SOUND_ALIKE = [VOWELS, "ckq", "csz", "fv", "gj", "mn", "dt", "bp", "bv", "lr", "uw", "il"]
 _STEMMER = Stemmer.Stemmer("porter", 0)
 
 

@@ -54,6 +54,7 @@ def latin_languages(words: list[str]) -> list[str]:
     return list(dict.fromkeys(["en", max(LATIN_LANGUAGES, key=fit)]))
 
 
+@lru_cache(maxsize=1 << 15)
 def token_log_probability(token: str, script: int, languages: tuple[str, ...]) -> float:
     """How common one lower-case token is, in whichever of the languages it is commonest."""
     if script == Script.LATIN:

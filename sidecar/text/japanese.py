@@ -20,15 +20,18 @@ _HIRAGANA = {ord(kana) + 0x60: kana for kana in KANA}
 _ROMAJI = {kana: "x" * (kana in _SMALL) + jaconv.kana2alphabet(_SMALL.get(kana, kana)) for kana in KANA}
 _TO_ROMAJI = str.maketrans(_ROMAJI | {"ゔ": "vu", "を": "wo", "っ": "ッ", "ー": "-"})
 _GLIDE = re.compile(r"(?<=[^aiueo])[aiueo]x(?=y?[aiueo])")
-_DOUBLING = re.compile("ッ(.)?")
+_DOUBLING = re.compile("ッ+(.)?|([aiueo])-+")
 _SILENT = re.compile(r"[\W_]+")
-_LONG = re.compile(r"([a-z])\1+|(o)[ou]+|(e)[ei]+")
+_DOUBLED = re.compile(r"([a-z])(?=\1)")
 # Hepburn and Kunrei, and the particles は, へ and を, meet in one spelling.
 _SAME_SOUND = [
     pair.split(">")
-    for pair in "tch>ch shy>sy sh>sy syi>si chy>ty ch>ty tyi>ti jy>zy j>zy zyi>zi ts>t du>zu ha>wa he>e wo>o "  # noqa: SIM905
-    "f>h v>b l>r c>k mb>nb mp>np x>".split()
+    for pair in "tch>tty cch>tty ssh>ssy shy>sy sh>sy syi>si chy>ty ch>ty tyi>ti jy>zy j>zy "  # noqa: SIM905
+    "zyi>zi ts>t du>zu ha>wa he>e wo>o f>h v>b l>r c>k mb>nb mp>np x> ou>oo ei>ee".split()
 ]
+_SYLLABLE = re.compile(
+    r"[ぁ-ゖー]|(?:([kstpc])\1?|[kgnhbpmrstz]y|t?ch|s?sh|t?ts|[nhmrgzdbjfwy])?[aiueoāīūēō]|m(?=[bpm])|n'?"
+)
 _KUNREI = [("shi", "si"), ("chi", "ti"), ("tsu", "tu"), ("fu", "hu"), ("ji", "zi")]
 _DIGITS = ["", "いち", "に", "さん", "よん", "ご", "ろく", "なな", "はち", "きゅう"]
 _PLACES = ["", "じゅう", "ひゃく", "せん"]
@@ -60,7 +63,7 @@ def voicing_pairs() -> Iterator[tuple[str, str]]:
 
 def size_pairs() -> Iterator[tuple[str, str]]:
     for pair in _SMALL.items():
-        yield from permutations(pair)  # type: ignore[misc]
+        yield from permutations(pair)
 
 
 def flick_neighbours() -> Iterator[tuple[str, str]]:
@@ -80,17 +83,32 @@ def _romaji(text: str) -> str:
     return spelling_key(text).translate(_TO_ROMAJI)
 
 
-def sound_key(text: str) -> str:
-    """The same for しゃしん, シャシン, `shashin` and `syasin`. Long vowels and doubling are set aside."""
-    key = _SILENT.sub("", _GLIDE.sub("", _romaji(text).replace("ッ", "")))
+def sounds(text: str) -> str:
+    """The same for しゃしん, シャシン, `shashin` and `syasin`, and for とう, トー and `too`."""
+    keys = _GLIDE.sub("", _romaji(text))
+    keys = _SILENT.sub("", _DOUBLING.sub(_double, keys) if "ッ" in keys or "-" in keys else keys)
     for spelling, sound in _SAME_SOUND:
-        key = key.replace(spelling, sound)
-    return _LONG.sub(lambda found: found[0][0], key.replace("oo", "o").replace("ee", "e"))
+        keys = keys.replace(spelling, sound)
+    return keys
+
+
+def sound_key(text: str) -> str:
+    """`sounds` with long vowels and doubled consonants set aside, as romaji often has it: `tokyo`."""
+    return _DOUBLED.sub("", sounds(text))
+
+
+def _double(found: re.Match[str]) -> str:
+    return (found[1] or found[2] or "") * 2
+
+
+def share_by_sound(text: str) -> float:
+    """How much of a text is hiragana, or reads as romaji."""
+    return 1 - len(_SYLLABLE.sub("", text.lower())) / max(len(text), 1)
 
 
 def keystrokes(text: str) -> set[str]:
     """What may have been typed for an IME to show `text`: どｃけｒ → `docker`."""
-    keys = _DOUBLING.sub(lambda found: (found[1] or "") * 2, _romaji(text))
+    keys = _DOUBLING.sub(_double, _romaji(text))
     kunrei = keys
     for hepburn, other in _KUNREI:
         kunrei = kunrei.replace(hepburn, other)
@@ -117,7 +135,7 @@ def words(text: str) -> list[Word]:
     def word(morpheme: Any, parts: Any = ()) -> Word:
         text = morpheme.surface()
         reading = morpheme.reading_form() if any(map(str.isalnum, text)) else ""
-        return Word(text, _number(text) if text.isdecimal() else reading, [word(part) for part in parts])
+        return Word(text, number(text) if text.isdecimal() else reading, [word(part) for part in parts])
 
     return [
         word(each, each.split(shortest))
@@ -125,7 +143,13 @@ def words(text: str) -> list[Word]:
     ]
 
 
-def _number(digits: str) -> str:
+def spoken(text: str) -> str:
+    """The likeliest reading of a short text."""
+    return "".join([word.reading for word in words(text)])
+
+
+def number(digits: str) -> str:
+    """2000 → にせん"""
     if len(digits) > len(_PLACES) or not int(digits):
         return digits
     places = reversed([*zip(map(int, reversed(digits)), _PLACES, strict=False)])

@@ -13,6 +13,8 @@ DOUBLING = 45
 """A letter doubled, or a double one typed once."""
 AT_START = 25
 """Added to a slip in the first letter, which people seldom get wrong."""
+LIKELY_SLIP = 80
+"""Covers a neighbouring key, a missing letter or a swap, but not any wrong letter."""
 ONE_SLIP = WRONG + AT_START
 
 _OTHER = 255
