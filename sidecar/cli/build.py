@@ -12,7 +12,10 @@ from sidecar.errors import UserError
 if TYPE_CHECKING:
     from sidecar.corpus.snapshot import Snapshot
 
+app = typer.Typer()
 
+
+@app.command()
 def build(
     data: Annotated[Path, DATA],
     index: Annotated[str, INDEX],

@@ -14,7 +14,10 @@ EXAMPLES = [
     *["wireless mouse", "mallet", "QF-7318"],
 ]
 
+app = typer.Typer()
 
+
+@app.command()
 def demo() -> None:
     """Correct a few queries against a small catalog, then your own. Needs no server."""
     from sidecar.corpus.build import build_snapshot

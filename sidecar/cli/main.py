@@ -1,26 +1,26 @@
 """The entry point: the commands, the TOML file, and errors as one line."""
 
+import pkgutil
 import sys
 import tomllib
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from sidecar.cli import whitelist
-from sidecar.cli.build import build
-from sidecar.cli.demo import demo
+from sidecar import cli
 from sidecar.cli.options import option
-from sidecar.cli.serve import serve
-from sidecar.cli.suggest import suggest
 from sidecar.errors import UserError
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (demo, suggest, build, serve):
-    app.command()(command)
-app.add_typer(whitelist.app, name="whitelist")
+for module in pkgutil.iter_modules(cli.__path__):
+    if module.name != "main" and (
+        commands := getattr(import_module(f"sidecar.cli.{module.name}"), "app", None)
+    ):
+        app.add_typer(commands)
 
 
 @app.callback()

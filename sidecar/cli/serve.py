@@ -3,11 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
+import typer
+
 from sidecar.cli.options import DATA, Cluster, option
 from sidecar.cli.whitelist import Redis
 from sidecar.errors import UserError
 
+app = typer.Typer()
 
+
+@app.command()
 def serve(
     data: Annotated[Path, DATA],
     cluster: Cluster = None,

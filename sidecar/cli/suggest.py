@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 _INTERPRETED_SECONDS = 1.0
 
+app = typer.Typer()
 
+
+@app.command()
 def suggest(
     queries: Annotated[
         list[str] | None, typer.Argument(metavar="[QUERY]...", help="Default: standard input.")
@@ -63,15 +66,16 @@ def answers(
 
     from sidecar.correct.corrector import Corrector
     from sidecar.correct.guard import Whitelist
+    from sidecar.correct.rules import Rules
     from sidecar.kernels import compile_kernels
 
-    corrector, whitelist, spent = Corrector(snapshot), Whitelist(whitelisted), 0.0
+    corrector, rules, spent = Corrector(snapshot), Rules(Whitelist(whitelisted)), 0.0
     for query in queries:
         if spent > _INTERPRETED_SECONDS:
             compile_kernels()
         started = time.monotonic()
         query = query.encode(errors="replace").decode()  # an argument's stray bytes cannot be printed
-        found = None if corrector.has_hits(query) else corrector.correct(query, whitelist=whitelist)
+        found = None if corrector.has_hits(query) else corrector.correct(query, rules=rules)
         spent += time.monotonic() - started
         yield query, found
 

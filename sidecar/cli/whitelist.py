@@ -10,7 +10,9 @@ from sidecar.cli.options import DATA, Json, option
 from sidecar.errors import UserError
 from sidecar.lists.entries import EVERY_INDEX, Store, added_by_hand, whitelist_keys, whitelisted
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Terms that are never corrected.")
+app = typer.Typer(
+    name="whitelist", no_args_is_help=True, rich_markup_mode=None, help="Terms that are never corrected."
+)
 
 Redis = Annotated[str | None, option("redis", "The Redis that holds the lists.", "URL")]
 Data = Annotated[Path | None, DATA]

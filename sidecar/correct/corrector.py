@@ -8,14 +8,14 @@ from sidecar.correct.candidate import Candidate, make_candidate
 from sidecar.correct.decide import decide
 from sidecar.correct.evidence import evidence_for
 from sidecar.correct.features import Comparison, Features
-from sidecar.correct.guard import Whitelist, identifier_spans
+from sidecar.correct.guard import identifier_spans
 from sidecar.correct.lattice import Lattice, Path
 from sidecar.correct.propose import Proposer
 from sidecar.correct.rank import logit
+from sidecar.correct.rules import NO_RULES, Rules
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Matching, Suggestion
 from sidecar.kernels import compile_kernels
 from sidecar.text import general
-from sidecar.text.obscene import is_obscene
 from sidecar.text.tokens import Script, Token, tokenize
 
 _REAL_WORD = -14.0
@@ -53,14 +53,16 @@ class Corrector:
         )
 
     def correct(
-        self, text: str, *, matching: Matching = Matching.ALL_WORDS, whitelist: Whitelist | None = None
+        self, text: str, *, matching: Matching = Matching.ALL_WORDS, rules: Rules = NO_RULES
     ) -> list[Suggestion]:
         """At most three suggestions, best first, each with hits in the snapshot."""
-        candidates = self.candidates(text, matching, whitelist)
+        if pinned := rules.pinned(text):
+            return [] if rules.forbids(text, pinned.text) else [pinned]
+        candidates = self.candidates(text, matching, rules)
         return decide([(logit(features), candidate) for candidate, features in candidates])
 
     def candidates(
-        self, text: str, matching: Matching = Matching.ALL_WORDS, whitelist: Whitelist | None = None
+        self, text: str, matching: Matching = Matching.ALL_WORDS, rules: Rules = NO_RULES
     ) -> list[tuple[Candidate, Features]]:
         """All that the ranker gets to see."""
         tokens = tokenize(text) if len(text) <= MAX_QUERY_LENGTH else []
@@ -69,7 +71,7 @@ class Corrector:
         typed = self._proposer.as_typed(tokens)
         if self._is_spelt_right(tokens, typed, matching):
             return []
-        protected = [*identifier_spans(text, self._is_word), *(whitelist.spans(tokens) if whitelist else ())]
+        protected = [*identifier_spans(text, self._is_word), *rules.whitelist.spans(tokens)]
         found: list[Candidate] = []
         seen = {tuple(arc.entry for arc in typed)}
         for path in self._proposer.paths(Lattice(text, tokens, protected), typed, matching):
@@ -77,7 +79,7 @@ class Corrector:
                 continue
             seen.add(entries)
             candidate = make_candidate(self.snapshot, text, path)
-            if candidate is None or is_obscene(candidate.text):
+            if candidate is None or rules.forbids(text, candidate.text):
                 continue
             if matching is Matching.PHRASE and candidate.evidence.edges < GLUED:
                 continue

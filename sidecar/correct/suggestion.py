@@ -1,5 +1,6 @@
 """What a correction takes and gives."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
@@ -16,6 +17,14 @@ class Matching(Enum):
     ALL_WORDS = "all_words"
     ANY_WORD = "any_word"
     PHRASE = "phrase"
+
+
+class Policy(Enum):
+    """How readily to suggest."""
+
+    BALANCED = "balanced"
+    CAREFUL = "careful"
+    STRICT = "strict"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +46,26 @@ class Suggestion:
     """In order, and never overlapping."""
     words: tuple[str, ...]
     """The changed words (in CJK, the words that hold the edits): a caller must be able to see each one."""
+    low_risk: bool = False
+    """Whether its hits may be shown in place of the empty page."""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """Why a candidate won or lost."""
+
+    text: str
+    score: float
+    reason: str
+    shown: bool
+    why: str
+    factors: tuple[tuple[str, float], ...] = ()
+    """What weighed most for and against it, in log-odds."""
+
+
+def suggestion_id(typed: str, suggested: str) -> str:
+    """The same wherever and whenever this fix is shown, so that a click needs no extra key in a reply."""
+    return hashlib.sha256(f"{typed}\n{suggested}".encode(errors="replace")).hexdigest()[:16]
 
 
 def apply_edits(typed: str, edits: Iterable[Edit]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from sidecar.correct.guard import Whitelist
+from sidecar.correct.rules import Rules
 from sidecar.lists.entries import EVERY_INDEX, Entries, Store, whitelisted
 from sidecar.lists.file import FileStore
 
@@ -13,15 +14,15 @@ class Lists:
 
     def __init__(self, entries: Entries) -> None:
         self._scopes = {key.scope for key in entries} - {EVERY_INDEX}
-        self._whitelist = lru_cache(len(self._scopes) + 256)(
-            lambda scopes: Whitelist(whitelisted(entries, scopes))
+        self._rules = lru_cache(len(self._scopes) + 256)(
+            lambda scopes: Rules(Whitelist(whitelisted(entries, scopes)))
         )
         for scope in [EVERY_INDEX, *self._scopes]:
-            self.whitelist([scope])
+            self.rules([scope])
 
-    def whitelist(self, names: Iterable[str]) -> Whitelist:
+    def rules(self, names: Iterable[str]) -> Rules:
         """For a search that goes by these names. Built already, unless two have terms of their own."""
-        return self._whitelist(frozenset(self._scopes.intersection(names)))
+        return self._rules(frozenset(self._scopes.intersection(names)))
 
 
 class LiveLists:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sidecar.correct.corrector import Corrector
-from sidecar.correct.guard import Whitelist
+from sidecar.correct.rules import Rules
 from sidecar.correct.suggestion import MAX_SUGGESTIONS, Matching, Suggestion
 from sidecar.engine import checks
 from sidecar.engine.limits import MAX_CHANGED_WORDS, MAX_CHECK_BYTES
@@ -22,14 +22,14 @@ class Scope:
     """What is known about the indices of one call."""
 
     correctors: Sequence[Corrector]
-    whitelist: Whitelist
+    rules: Rules
     schema: Schema
 
     def suggestions(self, text: str, matching: Matching) -> list[Suggestion]:
         found = [
             suggestion
             for corrector in self.correctors
-            for suggestion in corrector.correct(text, matching=matching, whitelist=self.whitelist)
+            for suggestion in corrector.correct(text, matching=matching, rules=self.rules)
         ]
         best: dict[str, Suggestion] = {}
         for suggestion in sorted(found, key=lambda each: -each.score):

@@ -60,8 +60,8 @@ class Service(DidYouMeanServiceServicer):
             await _refuse(method, context, status, f"no snapshot of {index or 'any index'} is loaded")
 
         def work() -> T:
-            whitelist = lists.whitelist([*target.names, *found])
-            return job(answers.Scope(list(found.values()), whitelist, target.schema))
+            rules = lists.rules([*target.names, *found])
+            return job(answers.Scope(list(found.values()), rules, target.schema))
 
         try:
             async with asyncio.timeout(self._deadline - (time.perf_counter() - start)):

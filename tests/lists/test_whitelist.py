@@ -27,7 +27,7 @@ def add(store, term, scope=""):
 
 
 def protects(live, term, *names):
-    return bool(list(live.current.whitelist(names).spans(tokenize(term))))
+    return bool(list(live.current.rules(names).whitelist.spans(tokenize(term))))
 
 
 def test_add_list_remove(place):
