@@ -47,6 +47,10 @@ class Candidate:
         """The edit that says most of it: one typed by sound if there is one, else the least likely slip."""
         return max(self.path, key=lambda arc: (arc.kind in _BY_SOUND, arc.cost))
 
+    @property
+    def reason(self) -> str:
+        return Kind(self.main_arc.kind).name.lower()
+
 
 def make_candidate(snapshot: Snapshot, typed: str, path: Path) -> Candidate | None:
     """None if no document bears the path out, or if it changes nothing or a number."""

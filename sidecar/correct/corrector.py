@@ -1,5 +1,8 @@
 """Correct a query that found nothing: guard, propose, rank, decide."""
 
+from dataclasses import replace
+from itertools import takewhile
+
 import numpy as np
 
 from sidecar.corpus.documents import GLUED, SPACED, holding
@@ -11,14 +14,17 @@ from sidecar.correct.features import Comparison, Features
 from sidecar.correct.guard import identifier_spans
 from sidecar.correct.lattice import Lattice, Path
 from sidecar.correct.propose import Proposer
-from sidecar.correct.rank import logit
+from sidecar.correct.rank import factors
 from sidecar.correct.rules import NO_RULES, Rules
-from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Matching, Suggestion
+from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Matching, Policy, Suggestion, Verdict
 from sidecar.kernels import compile_kernels
 from sidecar.text import general
 from sidecar.text.tokens import Script, Token, tokenize
 
+LOW_RISK = 0.97
+"""The score from which a suggestion made of common words may replace the query."""
 _REAL_WORD = -14.0
+_FORBIDDEN = "the pair is blocked, or it holds a never-suggest word"
 
 
 class Corrector:
@@ -53,13 +59,55 @@ class Corrector:
         )
 
     def correct(
-        self, text: str, *, matching: Matching = Matching.ALL_WORDS, rules: Rules = NO_RULES
+        self,
+        text: str,
+        *,
+        matching: Matching = Matching.ALL_WORDS,
+        rules: Rules = NO_RULES,
+        policy: Policy = Policy.BALANCED,
     ) -> list[Suggestion]:
-        """At most three suggestions, best first, each with hits in the snapshot."""
+        """At most three suggestions, best first. Each has hits in the snapshot, unless it is pinned."""
         if pinned := rules.pinned(text):
             return [] if rules.forbids(text, pinned.text) else [pinned]
-        candidates = self.candidates(text, matching, rules)
-        return decide([(logit(features), candidate) for candidate, features in candidates])
+        decisions = decide(text, self.candidates(text, matching, rules), policy)
+        return [
+            Suggestion(each.text, score, each.reason, each.edits, each.words, self._is_low_risk(each, score))
+            for each, _, score, _ in takewhile(lambda decision: not decision.objection, decisions)
+        ]
+
+    def explain(
+        self,
+        text: str,
+        *,
+        matching: Matching = Matching.ALL_WORDS,
+        rules: Rules = NO_RULES,
+        policy: Policy = Policy.BALANCED,
+    ) -> list[Verdict]:
+        """Why each candidate won or lost in `correct`, and those that the lists ruled out."""
+        verdicts = [
+            Verdict(
+                each.text, score, each.reason, not objection, objection or "it is sure enough", factors(f)
+            )
+            for each, f, score, objection in decide(text, self.candidates(text, matching, rules), policy)
+        ]
+        if pinned := rules.pinned(text):
+            shown = not rules.forbids(text, pinned.text)
+            verdicts = [
+                Verdict(
+                    pinned.text, pinned.score, pinned.reason, shown, "it is pinned" if shown else _FORBIDDEN
+                ),
+                *(
+                    replace(each, shown=False, why="a pin comes first")
+                    for each in verdicts
+                    if each.text != pinned.text
+                ),
+            ]
+        ranked = {each.text for each in verdicts}
+        for each, features, score, _ in decide(text, self.candidates(text, matching), policy):
+            if each.text not in ranked:
+                why = _FORBIDDEN if rules.forbids(text, each.text) else "it changes a whitelisted term"
+                verdicts.append(Verdict(each.text, score, each.reason, False, why, factors(features)))
+        return verdicts
 
     def candidates(
         self, text: str, matching: Matching = Matching.ALL_WORDS, rules: Rules = NO_RULES
@@ -88,6 +136,10 @@ class Corrector:
             return []
         comparison = Comparison(self.snapshot, tokens, typed)
         return [(candidate, comparison.features(candidate)) for candidate in found]
+
+    def _is_low_risk(self, candidate: Candidate, score: float) -> bool:
+        languages = self.snapshot.facts.languages
+        return score >= LOW_RISK and all(general.is_common(word, languages) for word in candidate.words)
 
     def _is_word(self, word: str) -> bool:
         word, languages = word.lower(), self.snapshot.facts.languages

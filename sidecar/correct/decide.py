@@ -1,31 +1,73 @@
 """Which candidates to show. When unsure, none."""
 
 import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
 
 from sidecar.correct.candidate import Candidate
+from sidecar.correct.features import Features
 from sidecar.correct.kinds import Kind
-from sidecar.correct.suggestion import MAX_SUGGESTIONS, Suggestion
+from sidecar.correct.rank import logit
+from sidecar.correct.suggestion import MAX_SUGGESTIONS, Policy
+from sidecar.text.fold import fold
 
-THRESHOLD = 0.55
+THRESHOLDS = {Policy.BALANCED: 0.55, Policy.CAREFUL: 0.85, Policy.STRICT: 0.85}
 """The probability that the first suggestion needs."""
-OWN_MERIT = 0.8
+OWN_MERIT = 0.85
 """What a later one needs in the absence of those before it, which the caller's filters may well remove."""
+LEAST_SCORE = 0.01
+"""What a later one needs in their presence."""
+STRICT_FLOOR = 2
+"""Under the strict policy, the documents that must hold a candidate that does not sound like the query."""
+
+_PHONETIC = (Kind.HOMOPHONE, Kind.NEAR_SOUND, Kind.CONVERSION, Kind.READING, Kind.PINYIN)
 
 
-def decide(scored: list[tuple[float, Candidate]]) -> list[Suggestion]:
-    """From each candidate's logit. The typed query competes with the logit 0."""
-    answers: dict[str, tuple[float, Candidate]] = {}  # several paths to one answer add up
-    for logit, candidate in sorted(scored, key=lambda pair: -pair[0]):
-        so_far, best = answers.get(candidate.answer, (0.0, candidate))
-        answers[candidate.answer] = (so_far + math.exp(min(logit, 200)), best)
-    ranked = sorted(answers.values(), key=lambda pair: -pair[0])
-    odds = [each for each, _ in ranked]
-    shown = []
-    for i, (_, candidate) in enumerate(ranked[:MAX_SUGGESTIONS]):
-        if odds[i] / (1 + sum(odds[i:])) < (OWN_MERIT if i else THRESHOLD):
-            break
-        reason = Kind(candidate.main_arc.kind).name.lower()
-        shown.append(
-            Suggestion(candidate.text, odds[i] / (1 + sum(odds)), reason, candidate.edits, candidate.words)
-        )
-    return shown
+class Decision(NamedTuple):
+    candidate: Candidate
+    features: Features
+    score: float
+    objection: str
+    """Empty if the candidate is shown."""
+
+
+def decide(typed: str, found: list[tuple[Candidate, Features]], policy: Policy) -> Iterator[Decision]:
+    """Best first. The typed query competes with the logit 0."""
+    answers: dict[str, tuple[float, Candidate, Features]] = {}  # several paths to one answer add up
+    for value, candidate, features in sorted([(logit(f), c, f) for c, f in found], key=lambda row: -row[0]):
+        first = answers.get(candidate.answer, (0.0, candidate, features))
+        answers[candidate.answer] = (first[0] + math.exp(min(value, 200)), *first[1:])
+    ranked = sorted(answers.values(), key=lambda row: -row[0])
+    odds = [row[0] for row in ranked]
+    strict = _strict_objections(typed, [row[1] for row in ranked]) if policy is Policy.STRICT else {}
+    objection = ""
+    for i, (own, candidate, features) in enumerate(ranked):
+        score = own / (1 + sum(odds))
+        if i == 0 and score < THRESHOLDS[policy]:
+            objection = f"its score is under {THRESHOLDS[policy]}"
+        elif i and (objection or i >= MAX_SUGGESTIONS or score < LEAST_SCORE):
+            objection = "another candidate is likelier"
+        elif i and own / (1 + sum(odds[i:])) < OWN_MERIT:
+            objection = "it would not be sure enough by itself"
+        objection = strict.get(i, objection)
+        yield Decision(candidate, features, score, objection)
+
+
+def _strict_objections(typed: str, ranked: list[Candidate]) -> dict[int, str]:
+    """By rank. The strict policy takes two candidates that are one edit away, and one that sounds alike."""
+    phonetic = [i for i, each in enumerate(ranked) if each.main_arc.kind in _PHONETIC]
+    near = [
+        i
+        for i, each in enumerate(ranked)
+        if i not in phonetic[:1]
+        and each.evidence.support >= STRICT_FLOOR
+        and OSA.distance(fold(typed), fold(each.text)) <= 1
+    ]
+    allowed, objection = [*phonetic[:1], *near], "it is neither a sound-alike, nor frequent and one edit away"
+    if sum(map(str.isalnum, typed)) <= 2:
+        allowed, objection = [], "the query has two characters or fewer"
+    elif len(near) > 2:
+        allowed, objection = [], "more than two candidates are one edit away"
+    return {i: f"strict policy: {objection}" for i in range(len(ranked)) if i not in allowed}

@@ -16,11 +16,17 @@ def weights() -> dict[str, dict[str, float]]:
 
 
 def logit(features: Features) -> float:
-    measure, fitted = features.measures.get, weights()
-    return sum(
-        [
-            weight * measure(name, 0)
-            for part in (SHARED, features.family)
-            for name, weight in fitted[part].items()
-        ]
-    )
+    measure = features.measures.get
+    return sum([weight * measure(name, 0) for name, weight in _weights_of(features.family)])
+
+
+def factors(features: Features) -> tuple[tuple[str, float], ...]:
+    """The measures that moved the logit most, each with how far."""
+    moves = [(name, weight * features.measures.get(name, 0)) for name, weight in _weights_of(features.family)]
+    return tuple(sorted([move for move in moves if move[1]], key=lambda move: -abs(move[1]))[:6])
+
+
+@cache
+def _weights_of(family: str) -> list[tuple[str, float]]:
+    shared, own = weights()[SHARED], weights()[family]
+    return [(name, shared.get(name, 0) + own.get(name, 0)) for name in shared | own]

@@ -11,6 +11,7 @@ from sidecar.text.tokens import Script
 LATIN_LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "nl"]
 UNLISTED = -20.5
 """The log-probability of a short word that is too rare for the lists."""
+_COMMON = -15.0
 _LONGEST_WORD = {"zh": 5, "ja": 10}
 
 
@@ -40,6 +41,11 @@ def _characters(language: str) -> dict[str, float]:
         for char in "".join(band):
             shares[char] += share
     return {char: math.log(share) for char, share in shares.items()}
+
+
+def is_common(word: str, languages: tuple[str, ...]) -> bool:
+    forms = {"zh": "".join(map(chinese.simplified, word))}
+    return any(word_list(each).get(forms.get(each, fold(word)), UNLISTED) > _COMMON for each in languages)
 
 
 def latin_languages(words: list[str]) -> list[str]:
