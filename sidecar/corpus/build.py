@@ -11,11 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sidecar.corpus.documents import FIELD_START, GLUED, IGNORED, SPACED, Documents, build_postings
+from sidecar.corpus.letters import build_letters
 from sidecar.corpus.lexicon import Lexicon, build_lexicon
 from sidecar.corpus.ngrams import build_ngrams
 from sidecar.corpus.ragged import build_strings, lengths_of, ranges, starts_of
 from sidecar.corpus.reading import phrases_by_reading
 from sidecar.corpus.snapshot import Analysis, Entries, Facts, Snapshot, Vocabulary
+from sidecar.corpus.texts import Logged, build_fields, build_queries
 from sidecar.errors import UserError
 from sidecar.kernels import Ints
 from sidecar.text import chinese, english, general, japanese
@@ -23,6 +25,7 @@ from sidecar.text.tokens import Script, pieces, script_of, tokenize
 
 LONGEST_WORD = 40
 """Longer tokens (hashes, encoded data) are counted but never suggested."""
+_MOST_SPELLINGS = 100_000
 _FIELD_MARK = -1
 Mask = NDArray[np.bool_]
 
@@ -39,15 +42,17 @@ class _Text(NamedTuple):
 
 def build_snapshot(
     documents: Iterable[Sequence[str]],
-    log: Iterable[str] = (),
+    log: Iterable[str | Logged] = (),
     analysis: Analysis | None = None,
     source: str = "the corpus",
 ) -> Snapshot:
-    """`documents` holds each document's field texts."""
+    """`documents` holds each document's field texts. A logged query may be its text alone."""
     analysis = analysis or Analysis()
     fields = sorted(documents, key=lambda texts: sum(map(len, texts)))
     parts = _katakana_parts(fields) if analysis.splits_katakana else {}
-    text = _tokenize([fields, ([query] for query in log)], {part for each in parts.values() for part in each})
+    queries = build_queries((each, 1, None) if isinstance(each, str) else each for each in log)
+    logged = ([query] for query in queries.damped())
+    text = _tokenize([fields, logged], {part for each in parts.values() for part in each})
     starts = text.starts[: len(fields) + 1]
     tokens = text.tokens[: starts[-1]]
     if not len(tokens):
@@ -79,9 +84,11 @@ def build_snapshot(
     prior = [
         general.token_log_probability(*each, languages) for each in zip(words, scripts.tolist(), strict=True)
     ]
-    is_han = scripts == Script.HAN
+    is_han, kinds = scripts == Script.HAN, len(Script) + 1
+    novelty = (np.bincount(scripts, counts == 1, kinds) + 1) / (np.bincount(scripts, counts, kinds) + 2)
+    keys = [japanese.spelling_key(words[token]) for token in spelt]
     return Snapshot(
-        Facts(len(fields), len(text.tokens), languages, analysis),
+        Facts(len(fields), len(text.tokens), languages, analysis, tuple(novelty.tolist())),
         Vocabulary(
             np.frombuffer(text.ids.tobytes(), np.uint8),
             np.flatnonzero(
@@ -100,7 +107,7 @@ def build_snapshot(
             starts, tokens, np.append(text.before[: len(tokens)], np.uint8(FIELD_START)), term, *postings
         ),
         build_ngrams(text.tokens, text.before == FIELD_START, np.array(prior, np.float32)),
-        words=build_lexicon((japanese.spelling_key(words[token]), 0, token) for token in spelt),
+        words=build_lexicon((key, 0, token) for key, token in zip(keys, spelt, strict=True)),
         sounds=build_lexicon(
             (english.sound_key(words[token]), 0, token)
             for token in spelt
@@ -108,6 +115,9 @@ def build_snapshot(
         ),
         stems=stems,
         readings=readings,
+        letters=build_letters([*filter(str.isalpha, keys[:_MOST_SPELLINGS]), *general.spellings(languages)]),
+        fields=build_fields(field for texts in fields for field in texts),
+        queries=queries,
     )
 
 

@@ -1,6 +1,7 @@
 """Lists of lists, laid flat: list i is `values[starts[i] : starts[i + 1]]`."""
 
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Iterator, Sized
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,7 +49,11 @@ class Strings(NamedTuple):
     def at(self, i: int) -> str:
         return self.utf8[self.starts[i] : self.starts[i + 1]].tobytes().decode()
 
+    def all(self) -> Iterator[str]:
+        whole = self.utf8.tobytes()
+        return (whole[start:end].decode() for start, end in pairwise(self.starts.tolist()))
+
 
 def build_strings(texts: Iterable[str]) -> Strings:
-    encoded = [text.encode() for text in texts]
+    encoded = [text.encode(errors="replace") for text in texts]
     return Strings(starts_of(lengths_of(encoded)), np.frombuffer(b"".join(encoded), np.uint8))

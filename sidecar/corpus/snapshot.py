@@ -16,6 +16,7 @@ from sidecar.corpus.documents import IGNORED, Documents, frequency
 from sidecar.corpus.lexicon import Lexicon
 from sidecar.corpus.ngrams import Ngrams
 from sidecar.corpus.ragged import Strings
+from sidecar.corpus.texts import Queries
 from sidecar.errors import UserError
 from sidecar.kernels import Ints
 
@@ -36,6 +37,8 @@ class Facts(msgspec.Struct, frozen=True):
     """In the documents and the log."""
     languages: tuple[str, ...]
     analysis: Analysis
+    novelty: tuple[float, ...]
+    """By script, the share of tokens that occur once: how often a word that is spelt right is a new one."""
 
 
 class Entries(NamedTuple):
@@ -80,6 +83,10 @@ class Snapshot:
     """Terms by `english.stem`, if the index stems."""
     readings: Lexicon
     """Japanese words and titles by `japanese.sound_key`."""
+    letters: Ngrams
+    fields: Strings
+    """The documents' distinct texts."""
+    queries: Queries
 
     def __post_init__(self) -> None:
         for _, array in self._arrays():

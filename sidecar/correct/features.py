@@ -32,8 +32,8 @@ _COMMON_WORD = -16.0
 
 
 class Features(NamedTuple):
-    family: str
-    """Which weights apply besides the shared ones."""
+    tables: tuple[str, ...]
+    """Those of weights.toml that apply."""
     measures: dict[str, float]
 
 
@@ -111,7 +111,7 @@ class Comparison:
         if family == "reading":
             meant = "".join([edit.replacement for edit in candidate.edits])
             measures["same_sounds"] = japanese.sounds(typed) == japanese.sounds(japanese.spoken(meant))
-        return Features(family, measures)
+        return Features(("all", family), measures)
 
     def _family(self, candidate: Candidate, edits: Path) -> str:
         if all(arc.kind in _RESPELT for arc in edits):

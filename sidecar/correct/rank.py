@@ -1,32 +1,31 @@
 """One linear scorer for all languages. A candidate's logit is its log-odds against the query as typed."""
 
 import tomllib
+from collections import ChainMap
 from functools import cache
 from importlib.resources import files
 
 from sidecar.correct.features import Features
 
-SHARED = "all"
-
 
 @cache
 def weights() -> dict[str, dict[str, float]]:
-    """By family, then by measure."""
+    """By table, then by measure."""
     return tomllib.loads(files("sidecar.correct").joinpath("weights.toml").read_text(encoding="utf-8"))
 
 
 def logit(features: Features) -> float:
     measure = features.measures.get
-    return sum([weight * measure(name, 0) for name, weight in _weights_of(features.family)])
+    return sum([weight * measure(name, 0) for name, weight in _weights_of(features.tables)])
 
 
 def factors(features: Features) -> tuple[tuple[str, float], ...]:
     """The measures that moved the logit most, each with how far."""
-    moves = [(name, weight * features.measures.get(name, 0)) for name, weight in _weights_of(features.family)]
+    moves = [(name, weight * features.measures.get(name, 0)) for name, weight in _weights_of(features.tables)]
     return tuple(sorted([move for move in moves if move[1]], key=lambda move: -abs(move[1]))[:6])
 
 
 @cache
-def _weights_of(family: str) -> list[tuple[str, float]]:
-    shared, own = weights()[SHARED], weights()[family]
-    return [(name, shared.get(name, 0) + own.get(name, 0)) for name in shared | own]
+def _weights_of(tables: tuple[str, ...]) -> list[tuple[str, float]]:
+    chosen = [weights()[table] for table in tables]
+    return [(name, sum(each.get(name, 0) for each in chosen)) for name in ChainMap(*chosen)]

@@ -1,7 +1,9 @@
 """The language at large, from wordfreq's lists: a real word that is not stocked is no typo."""
 
 import math
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from sidecar.text import chinese, japanese
@@ -12,6 +14,7 @@ LATIN_LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "nl"]
 UNLISTED = -20.5
 """The log-probability of a short word that is too rare for the lists."""
 _COMMON = -15.0
+_SPELT = re.compile("[a-zà-ÿ]{3,}|[ァ-ヶー]{2,}")
 _LONGEST_WORD = {"zh": 5, "ja": 10}
 
 
@@ -41,6 +44,13 @@ def _characters(language: str) -> dict[str, float]:
         for char in "".join(band):
             shares[char] += share
     return {char: math.log(share) for char, share in shares.items()}
+
+
+def spellings(languages: tuple[str, ...]) -> Iterator[str]:
+    """The spelling keys of common words in Latin letters or katakana."""
+    for language in languages:
+        words = (word for band in _bands(language, "small") for word in band) if language != "zh" else ()
+        yield from map(japanese.spelling_key, filter(_SPELT.fullmatch, words))
 
 
 def is_common(word: str, languages: tuple[str, ...]) -> bool:

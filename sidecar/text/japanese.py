@@ -26,7 +26,7 @@ _DOUBLED = re.compile(r"([a-z])(?=\1)")
 # Hepburn and Kunrei, and the particles は, へ and を, meet in one spelling.
 _SAME_SOUND = [
     pair.split(">")
-    for pair in "tch>tty cch>tty ssh>ssy shy>sy sh>sy syi>si chy>ty ch>ty tyi>ti jy>zy j>zy "  # noqa: SIM905
+    for pair in "chy>ch shy>sh tch>tty cch>tty ssh>ssy sh>sy syi>si ch>ty tyi>ti jy>zy j>zy "  # noqa: SIM905
     "zyi>zi ts>t du>zu ha>wa he>e wo>o f>h v>b l>r c>k mb>nb mp>np x> ou>oo ei>ee".split()
 ]
 _SYLLABLE = re.compile(
