@@ -19,7 +19,7 @@ lint: $(VENV)/.installed-dev
 # The -I mapping gives the generated modules their import path inside the package.
 proto: $(VENV)/.installed-dev
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python -m grpc_tools.protoc -Isidecar/serve/v1=proto/didyoumean/v1 \
-		--python_out=. --grpc_python_out=. --mypy_out=. --mypy_grpc_out=. proto/didyoumean/v1/didyoumean.proto
+		--python_out=. --grpc_python_out=. --mypy_out=. --mypy_grpc_out=. proto/didyoumean/v1/*.proto
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

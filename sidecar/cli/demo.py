@@ -5,7 +5,8 @@ from itertools import chain
 
 import typer
 
-from sidecar.cli.suggest import answers, as_text, typed_lines
+from sidecar.cli.local import typed_lines
+from sidecar.cli.suggest import answers, as_text
 
 EXAMPLES = [
     *["篮牙耳机", "kongtiao", "不锈刚保温悲", "xyj", "機械鍵盤"],
@@ -21,11 +22,13 @@ app = typer.Typer()
 def demo() -> None:
     """Correct a few queries against a small catalog, then your own. Needs no server."""
     from sidecar.corpus.build import build_snapshot
+    from sidecar.correct.corrector import Corrector
 
     catalog = files("sidecar.cli").joinpath("catalog.txt").read_text(encoding="utf-8").splitlines()
     typer.echo(f"A catalog of {len(catalog)} titles in Chinese, Japanese and English.\n")
     results = answers(
-        build_snapshot([title] for title in catalog), chain(EXAMPLES, filter(str.strip, typed_lines()))
+        Corrector(build_snapshot([title] for title in catalog)),
+        chain(EXAMPLES, filter(str.strip, typed_lines())),
     )
     for number, result in enumerate(results, 1):
         typer.echo(as_text(*result))

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from sidecar.correct.suggestion import Policy
+
 
 def option(name: str, help: str, metavar: str | None = None) -> Any:
     """The option `--name`, which is also the variable DIDYOUMEAN_NAME."""
@@ -24,4 +26,5 @@ Fields = Annotated[
 Docs = Annotated[Path | None, option("docs", "Documents: a text, CSV or JSON Lines file.", "FILE")]
 Log = Annotated[Path | None, option("log", "A query log to learn from.", "FILE")]
 Encoding = Annotated[str, option("encoding", "The files' encoding, such as gbk or shift_jis.", "NAME")]
+PolicyOption = Annotated[Policy, option("policy", "How readily to suggest.")]
 Json = Annotated[bool, option("json", "Print JSON.")]

@@ -1,7 +1,6 @@
 """`didyoumean suggest`: correct queries with no server. The snapshot stands in for the engine."""
 
 import json as jsonlib
-import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -9,15 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sidecar.cli.build import learn
-from sidecar.cli.options import DATA, INDEX, Docs, Encoding, Fields, Json, Log
-from sidecar.errors import UserError
+from sidecar.cli.local import corrector_from, speeding_up, typed_lines
+from sidecar.cli.options import DATA, INDEX, Docs, Encoding, Fields, Json, Log, PolicyOption
+from sidecar.correct.suggestion import Policy, Suggestion
 
 if TYPE_CHECKING:
-    from sidecar.corpus.snapshot import Snapshot
-    from sidecar.correct.suggestion import Suggestion
-
-_INTERPRETED_SECONDS = 1.0
+    from sidecar.correct.corrector import Corrector
+    from sidecar.correct.rules import Rules
 
 app = typer.Typer()
 
@@ -33,54 +30,41 @@ def suggest(
     encoding: Encoding = "utf-8",
     data: Annotated[Path | None, DATA] = None,
     index: Annotated[str | None, INDEX] = None,
+    policy: PolicyOption = Policy.BALANCED,
     json: Json = False,
 ) -> None:
     """Correct queries against a file or a snapshot, with no server."""
-    from sidecar.corpus import store
-    from sidecar.corpus.snapshot import Snapshot
+    from sidecar.correct.guard import Whitelist
+    from sidecar.correct.rules import Rules
     from sidecar.lists.file import whitelist_terms
 
-    if docs:
-        snapshot = learn(docs, field or [], log, encoding)
-    elif not (data and index):
-        raise UserError("name the documents with --docs FILE, or a snapshot with --data DIR --index NAME")
-    elif folder := store.current(data, index):
-        snapshot = Snapshot.open(folder)
-    else:
-        raise UserError(f"{data} holds no snapshot of {index}: make one with didyoumean build")
-    terms = whitelist_terms(data, index or "") if data else []
-    for query, suggestions in answers(snapshot, queries or typed_lines(), terms):
+    corrector = corrector_from(docs, field, log, encoding, data, index)
+    rules = Rules(Whitelist(whitelist_terms(data, index or ""))) if data else None
+    for query, suggestions in answers(corrector, queries or typed_lines(), rules, policy):
         typer.echo(_as_json(query, suggestions or []) if json else as_text(query, suggestions))
 
 
-def typed_lines() -> Iterator[str]:
-    for line in sys.stdin.buffer:
-        yield line.decode("utf-8-sig", "replace").rstrip("\r\n")
-
-
 def answers(
-    snapshot: "Snapshot", queries: Iterable[str], whitelisted: Iterable[str] = ()
-) -> Iterator[tuple[str, "list[Suggestion] | None"]]:
+    corrector: "Corrector",
+    queries: Iterable[str],
+    rules: "Rules | None" = None,
+    policy: Policy = Policy.BALANCED,
+) -> Iterator[tuple[str, list[Suggestion] | None]]:
     """Each query with its suggestions, or None if it has hits."""
-    import time
+    from sidecar.correct.rules import NO_RULES
 
-    from sidecar.correct.corrector import Corrector
-    from sidecar.correct.guard import Whitelist
-    from sidecar.correct.rules import Rules
-    from sidecar.kernels import compile_kernels
-
-    corrector, rules, spent = Corrector(snapshot), Rules(Whitelist(whitelisted)), 0.0
-    for query in queries:
-        if spent > _INTERPRETED_SECONDS:
-            compile_kernels()
-        started = time.monotonic()
+    for query in speeding_up(queries):
         query = query.encode(errors="replace").decode()  # an argument's stray bytes cannot be printed
-        found = None if corrector.has_hits(query) else corrector.correct(query, rules=rules)
-        spent += time.monotonic() - started
-        yield query, found
+        found, has_hits = (
+            corrector.correct(query, rules=rules or NO_RULES, policy=policy),
+            corrector.has_hits(query),
+        )
+        # A document can hold every character of 蓝牙机耳, and still not its words.
+        found = [each for each in found if not has_hits or each.reason in ("swap", "missing")]
+        yield query, None if has_hits and not found else found
 
 
-def as_text(query: str, suggestions: "list[Suggestion] | None") -> str:
+def as_text(query: str, suggestions: list[Suggestion] | None) -> str:
     if not suggestions:
         return f"{query}\t({'has hits' if suggestions is None else 'no suggestion'})"
     return f"{query}\t" + "\t".join(
@@ -88,7 +72,7 @@ def as_text(query: str, suggestions: "list[Suggestion] | None") -> str:
     )
 
 
-def _as_json(query: str, suggestions: "list[Suggestion]") -> str:
+def _as_json(query: str, suggestions: list[Suggestion]) -> str:
     listed = [
         {
             "text": each.text,

@@ -27,12 +27,12 @@ def _readings_in_words() -> dict[str, Counter[str]]:
         for char, spoken in zip(word, all_spoken, strict=False)
     )
     for (char, spoken), count in pairs.items():
-        counts[char][_toneless(spoken)] += count
+        counts[char][toneless(spoken)] += count
     return dict(counts)
 
 
 @cache
-def _toneless(syllable: str) -> str:
+def toneless(syllable: str) -> str:
     return bare(re.sub("[üǖǘǚǜ]", "v", syllable))
 
 
@@ -42,7 +42,7 @@ def readings(char: str) -> dict[str, float]:
     from pypinyin.pinyin_dict import pinyin_dict
 
     char = simplified(char)[0]
-    listed = [_toneless(spoken) for spoken in pinyin_dict.get(ord(char), "").split(",") if spoken]
+    listed = [toneless(spoken) for spoken in pinyin_dict.get(ord(char), "").split(",") if spoken]
     counts = Counter(listed[:1] * 3) + _readings_in_words().get(char, Counter())
     most = max(counts.values(), default=1)
     return {spoken: min(math.log(most / counts[spoken]) / 2, 2) if counts[spoken] else 3 for spoken in listed}

@@ -1,0 +1,55 @@
+"""What the commands that correct with no server have in common."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from sidecar.cli.build import learn
+from sidecar.errors import UserError
+
+if TYPE_CHECKING:
+    from sidecar.correct.corrector import Corrector
+
+T = TypeVar("T")
+_INTERPRETED_SECONDS = 1.0
+
+
+def corrector_from(
+    docs: Path | None,
+    fields: list[str] | None,
+    log: Path | None,
+    encoding: str,
+    data: Path | None,
+    index: str | None,
+) -> "Corrector":
+    from sidecar.corpus import store
+    from sidecar.corpus.snapshot import Snapshot
+    from sidecar.correct.corrector import Corrector
+
+    if docs:
+        return Corrector(learn(docs, fields or [], log, encoding))
+    if not (data and index):
+        raise UserError("name the documents with --docs FILE, or a snapshot with --data DIR --index NAME")
+    if not (folder := store.current(data, index)):
+        raise UserError(f"{data} holds no snapshot of {index}: make one with didyoumean build")
+    return Corrector(Snapshot.open(folder))
+
+
+def typed_lines() -> Iterator[str]:
+    for line in sys.stdin.buffer:
+        yield line.decode("utf-8-sig", "replace").rstrip("\r\n")
+
+
+def speeding_up(queries: Iterable[T]) -> Iterator[T]:
+    """Compiles the kernels once the work on these queries has shown itself to be worth it."""
+    from sidecar.kernels import compile_kernels
+
+    spent = 0.0
+    for query in queries:
+        if spent > _INTERPRETED_SECONDS:
+            compile_kernels()
+        started = time.monotonic()
+        yield query
+        spent += time.monotonic() - started
