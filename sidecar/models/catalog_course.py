@@ -1,0 +1,115 @@
+"""How the catalog model learns: by mending synthetic typos in the catalog's phrases, and any real ones."""
+
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+import regex
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+
+from sidecar.models import scripts
+from sidecar.models.catalog import Catalog
+from sidecar.models.course import MOST_HELD_OUT, Course, Example
+from sidecar.models.material import Material
+from sidecar.models.presets import Preset
+from sidecar.models.transformer import LONGEST
+from sidecar.models.typos import Slip, Typos
+from sidecar.text import japanese
+
+_IDENTITY = 0.2
+_WHOLE = 32
+"""A field of up to so many characters is a title, which people search for whole."""
+_SENTENCE = regex.compile(r"[^\n、。，．！？：；（）「」『』]{1,200}")
+_WORDS_A_PHRASE = (1, 2, 2, 3, 3, 4)
+
+
+def phrases(text: str, rng: random.Random) -> Iterator[str]:
+    """A title or a query whole, and longer text in runs of a few words."""
+    if len(text) <= _WHOLE:
+        yield text.strip()
+        return
+    latin = scripts.classify(text) == "latin"
+    for sentence in [text] if latin else _SENTENCE.findall(text):
+        words = scripts.latin_words(sentence) if latin else [word.text for word in japanese.words(sentence)]
+        start = 0
+        while start < len(words):
+            end = start + rng.choice(_WORDS_A_PHRASE)
+            if len(phrase := (" " * latin).join(words[start:end]).strip()) <= _WHOLE:
+                yield phrase
+            start = end
+
+
+def train_tokenizer(texts: list[str], size: int) -> str:
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=size,
+        min_frequency=2,
+        special_tokens=["<pad>", "<start>", "<end>", "<unknown>"],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    tokenizer.train_from_iterator(texts, trainer)
+    return str(tokenizer.to_str())
+
+
+class CatalogCourse(Course[Catalog]):
+    most_epochs = 300
+
+    def __init__(
+        self,
+        material: Material,
+        preset: Preset,
+        typos: Slip | None = None,
+        normalise: Callable[[str], str] | None = None,
+    ) -> None:
+        in_japanese = "ja" in material.languages
+        normalise = normalise or scripts.normaliser(in_japanese)
+        self._normalise = lru_cache(1 << 18)(normalise)
+        self._typos = typos or Typos("".join(c for c, _ in material.letters().most_common()), material.pairs)
+        rng = random.Random(0)
+        stocked = Counter(phrase for text in material.fields for phrase in phrases(text, rng))
+        weights: dict[str, float] = defaultdict(float, {text: math.log1p(n) for text, n in stocked.items()})
+        for text, weight in material.queries.items():
+            weights[text] += weight
+        self._real: dict[str, list[str]] = defaultdict(list)
+        for typed, meant, count in material.pairs:
+            self._real[meant].append(typed)
+            weights[meant] += math.log1p(count)
+        self.weights = {
+            text: weight
+            for text, weight in weights.items()
+            if len(text) <= _WHOLE
+            and (in_japanese or not scripts.has("kanji", text))
+            and len(self._normalise(text)) > 1
+        }
+        spellings: dict[str, str] = {}
+        for text, _ in stocked.most_common():
+            if text in self.weights:
+                latin = scripts.classify(text) == "latin"
+                for each in [text] * in_japanese + scripts.latin_words(text) * latin:
+                    spellings.setdefault(self._normalise(each), each)
+        # A tokenizer that had seen no romaji would spell it letter by letter, too long to fit.
+        sample = rng.sample(list(self.weights), min(len(self.weights), 200_000))
+        texts = [*sample, *(self._typos(text, rng) for text in sample[: len(sample) // 4])]
+        tokenizer = train_tokenizer([*map(self._normalise, texts)], preset.vocabulary)
+        self.model = Catalog(
+            preset, {"tokenizer": tokenizer, "spellings": spellings, "japanese": in_japanese}
+        )
+        self.model.normalise = normalise
+        # The phrases are what the model must know by heart. It is their typos that training never sees.
+        self.held_out = sample[-MOST_HELD_OUT:]
+
+    def example(self, text: str, rng: random.Random) -> Example | None:
+        chance = rng.random()
+        if chance < _IDENTITY:
+            typed = text
+        elif chance > 0.6 and text in self._real:
+            typed = rng.choice(self._real[text])
+        else:
+            typed = self._typos(text, rng)
+        source, target = (self.model.tokens(self._normalise(each)) for each in (typed, text))
+        return (source, target) if max(len(source), len(target)) <= LONGEST else None

@@ -1,0 +1,130 @@
+"""What both models are, and the file that holds one."""
+
+import json
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from sidecar.errors import UserError
+from sidecar.models.decoding import likelihoods
+from sidecar.models.presets import Preset
+from sidecar.models.runtime import Program, Runtime
+from sidecar.models.transformer import Transformer
+
+FORMAT = 1
+TARGETS_A_ROW = 8
+
+
+class Proposal(NamedTuple):
+    text: str
+    gain: float
+    """How much likelier it is than the text as typed, in nats. From 0 up, the model alone would correct."""
+
+
+class Model(ABC):
+    """A network, with the tables that turn text into its tokens and back. All it knows is in one file."""
+
+    kind: ClassVar[str]
+    net: Transformer
+
+    def __init__(self, preset: Preset, tables: dict[str, Any]) -> None:
+        self.preset, self.tables = preset, tables
+        self.runtime = Runtime(torch.device("cpu"))
+        self._scoring = Program(self._likelihoods, 1 + TARGETS_A_ROW)
+
+    @abstractmethod
+    def propose(self, texts: Sequence[str]) -> list[list[Proposal]]:
+        """For each text, other texts that may have been meant, best first."""
+
+    @abstractmethod
+    def score(self, typed: str, candidates: Sequence[str]) -> list[float]:
+        """The log-probability that `typed` was meant, then that each candidate was. NaN: it cannot tell."""
+
+    @abstractmethod
+    def programs(self) -> list[Program]:
+        """Those that `propose` and `score` run."""
+
+    def serve_on(self, runtime: Runtime) -> Self:
+        self.runtime = runtime
+        self.net.eval().to(runtime.device, torch.bfloat16 if runtime.device.type == "cuda" else torch.float32)
+        return self
+
+    def _likelihoods(self, rows: Tensor) -> Tensor:
+        return likelihoods(self.net, self.net.encode(rows[:, 0]), rows[:, 1:])
+
+    def _score(self, jobs: Sequence[tuple[list[int], list[list[int]]]]) -> list[list[float]]:
+        """For each source and its targets, the targets' log-probabilities: all in one pass."""
+        rows = [
+            (job, [source, *targets[start : start + TARGETS_A_ROW]])
+            for job, (source, targets) in enumerate(jobs)
+            for start in range(0, len(targets), TARGETS_A_ROW)
+        ]
+        scores: list[list[float]] = [[] for _ in jobs]
+        for (job, row), found in zip(
+            rows, self.runtime.run(self._scoring, [row for _, row in rows]), strict=True
+        ):
+            scores[job] += found[: len(row) - 1].tolist()
+        return scores
+
+    def save(self, path: Path) -> None:
+        about = {"kind": self.kind, "preset": asdict(self.preset), "tables": self.tables}
+        write_tensors(path, self.net.state_dict(), about)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        weights, about = read_tensors(path)
+        try:
+            if about["kind"] != cls.kind:
+                raise ValueError(f"it holds a {about['kind']} model")
+            model = cls(Preset(**about["preset"]), about["tables"])
+            if _shapes(weights) != _shapes(model.net.state_dict()):
+                raise ValueError("its weights do not fit its tables")
+        except (KeyError, TypeError, ValueError) as error:
+            raise UserError(f"{path} is not a {cls.kind} model ({error}): train it again") from error
+        model.net.load_state_dict(weights)
+        model.net.eval()
+        return model
+
+
+def _shapes(tensors: dict[str, Tensor]) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in tensors.items()}
+
+
+def write_tensors(path: Path, tensors: dict[str, Tensor], about: dict[str, Any]) -> None:
+    """In one step, so that a kill leaves the old file or the new one."""
+    tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    tensors["about"] = torch.frombuffer(
+        bytearray(zlib.compress(json.dumps(about).encode(), 1)), dtype=torch.uint8
+    )
+    unfinished = path.with_suffix(".part")
+    unfinished.write_bytes(save(tensors, {"format": str(FORMAT), "checksum": _checksum(tensors)}))
+    unfinished.replace(path)
+
+
+def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    try:
+        with safe_open(path, "pt") as file:
+            metadata, names = file.metadata() or {}, file.keys()
+            if metadata.get("format") != str(FORMAT):
+                raise ValueError(f"its format is {metadata.get('format')}, and this release reads {FORMAT}")
+            tensors = {name: file.get_tensor(name) for name in names}
+        if metadata.get("checksum") != _checksum(tensors):
+            raise ValueError("it is damaged")
+        return tensors, json.loads(zlib.decompress(tensors.pop("about").numpy().data))
+    except (OSError, SafetensorError, KeyError, ValueError, zlib.error) as error:
+        raise UserError(f"cannot use {path} ({error}): train it again") from error
+
+
+def _checksum(tensors: dict[str, Tensor]) -> str:
+    checksum = 0
+    for name in sorted(tensors):
+        checksum = zlib.crc32(tensors[name].flatten().view(torch.uint8).numpy().data, checksum)
+    return f"{checksum:08x}"

@@ -1,0 +1,150 @@
+"""Run a model's programs: in buckets of fixed shapes, as CUDA graphs, batched across callers."""
+
+import threading
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from sidecar.models.transformer import LONGEST
+
+LENGTHS = (8, 12, 16, LONGEST)
+BATCHES = (1, 2, 8, 32, 128, 512)
+_ONE_CAPTURE_AT_A_TIME = threading.Lock()
+
+Row = Sequence[Sequence[int]]
+"""One input of a program: a few lines of tokens, such as a source and its targets."""
+Floats = NDArray[np.float32]
+
+
+class Program(NamedTuple):
+    function: Callable[[Tensor], Tensor]
+    """From rows [B, lines, length], padded with zeros, to a float32 result for each."""
+    lines: int
+    """The most lines in a row."""
+
+
+@dataclass
+class _Job:
+    program: Program
+    row: Row
+    result: Floats | Exception | None = None
+
+
+def best_device() -> torch.device:
+    return (
+        torch.device("cuda", torch.cuda.current_device())
+        if torch.cuda.is_available()
+        else torch.device("cpu")
+    )
+
+
+class Runtime:
+    """For any number of threads. Whichever finds the device free runs all that are waiting, its own included.
+
+    So a lone caller waits for no timer and no other thread, and batches grow by themselves under load.
+    """
+
+    def __init__(self, device: torch.device, bucketed: bool = False) -> None:
+        """CUDA always has buckets. On a CPU, padding is only more work."""
+        self.device, self._bucketed = device, bucketed or device.type == "cuda"
+        self.batches = 0
+        self._waiting: deque[_Job] = deque()
+        self._changed = threading.Condition()
+        self._busy = False
+        self._graphs: dict[tuple[Program, tuple[int, ...]], Callable[[Tensor], Tensor]] = {}
+        if device.type == "cuda":
+            # Graphs may share memory since they run one at a time, and each result is copied out at once.
+            self._pool, self._stream = torch.cuda.graph_pool_handle(), torch.cuda.Stream(device)  # type: ignore[no-untyped-call]
+
+    def warm_up(self, programs: Iterable[Program]) -> None:
+        """Before any `run`, capture every shape: the largest first, so that the rest fit in its memory."""
+        shapes = [(batch, length) for batch in BATCHES for length in LENGTHS]
+        for program in programs:
+            for batch, length in reversed(shapes if self.device.type == "cuda" else shapes[:1]):
+                self._execute(program, [[[1] * length] * program.lines] * batch)
+
+    def run(self, program: Program, rows: Sequence[Row]) -> list[Floats]:
+        jobs = [_Job(program, row) for row in rows]
+        with self._changed:
+            self._waiting.extend(jobs)
+            # Jobs that were queued together are taken together, so with the device free all or none are done.
+            self._changed.wait_for(lambda: not self._busy or all(job.result is not None for job in jobs))
+            taken = list(self._waiting) if any(job.result is None for job in jobs) else []
+            if taken:
+                self._waiting.clear()
+                self._busy = True
+        if taken:
+            try:
+                self._work(taken)
+            finally:
+                with self._changed:
+                    self._busy = False
+                    self._changed.notify_all()
+        results = []
+        for job in jobs:
+            if not isinstance(job.result, np.ndarray):
+                raise job.result or RuntimeError("the batch was interrupted")
+            results.append(job.result)
+        return results
+
+    def _work(self, jobs: list[_Job]) -> None:
+        groups: dict[tuple[Program, int], list[_Job]] = defaultdict(list)
+        for job in jobs:
+            groups[job.program, _bucket(max(map(len, job.row)), LENGTHS)].append(job)
+        for (program, _), group in groups.items():
+            for start in range(0, len(group), BATCHES[-1]):
+                batch = group[start : start + BATCHES[-1]]
+                results: Iterable[Floats | Exception]
+                try:
+                    results = self._execute(program, [job.row for job in batch])
+                except Exception as error:  # each caller raises it in its own thread
+                    results = [error] * len(batch)
+                for job, result in zip(batch, results, strict=False):
+                    job.result = result
+
+    @torch.inference_mode()
+    def _execute(self, program: Program, rows: list[Row]) -> Floats:
+        shape = len(rows), max(map(len, rows)), max(len(line) for row in rows for line in row)
+        if self._bucketed:
+            shape = _bucket(shape[0], BATCHES), program.lines, _bucket(shape[2], LENGTHS)
+        padded = np.zeros(shape, np.int64)
+        for i, row in enumerate(rows):
+            for j, line in enumerate(row):
+                padded[i, j, : len(line)] = line
+        self.batches += 1
+        if self.device.type != "cuda":
+            return program.function(torch.from_numpy(padded)).numpy()
+        with torch.cuda.device(self.device):  # the current device is a setting of each thread
+            if (program, shape) not in self._graphs:
+                self._graphs[program, shape] = self._capture(program, shape)
+            return self._graphs[program, shape](torch.from_numpy(padded))[: len(rows)].cpu().numpy()
+
+    def _capture(self, program: Program, shape: tuple[int, ...]) -> Callable[[Tensor], Tensor]:
+        given, graph = torch.ones(shape, dtype=torch.int64, device=self.device), torch.cuda.CUDAGraph()
+        with _ONE_CAPTURE_AT_A_TIME:
+            # Libraries set themselves up on first use, which must happen before a capture and on its stream.
+            self._stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(self._stream):
+                for _ in range(2):
+                    program.function(given)
+            torch.cuda.current_stream().wait_stream(self._stream)
+            # `thread_local`, since the models that these replace go on serving in other threads.
+            with torch.cuda.graph(graph, self._pool, self._stream, capture_error_mode="thread_local"):
+                result = program.function(given)
+
+        def replay(rows: Tensor) -> Tensor:
+            given.copy_(rows)
+            graph.replay()
+            return result
+
+        return replay
+
+
+def _bucket(size: int, buckets: Sequence[int]) -> int:
+    return next(bucket for bucket in buckets if bucket >= size)
