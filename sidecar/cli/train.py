@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -35,6 +36,7 @@ def train(
         str, option("shared-ids", "GUIDE's views: any of phonetic, fuzzy and visual.", "LIST")
     ] = "phonetic,visual",
     decay: Annotated[float, option("decay", "How fast a logged query loses weight, a day.", "RATE")] = DECAY,
+    only_with_gpu: Annotated[bool, option("only-with-gpu", "Without a GPU, do nothing.")] = False,
     encoding: Encoding = "utf-8",
     json: Json = False,
 ) -> None:
@@ -48,6 +50,8 @@ def train(
         raise UserError(f"there is no preset {preset}: choose from {', '.join(PRESETS['guide'])}")
     if not views or not set(views) <= set(VIEWS):
         raise UserError(f"--shared-ids takes one or more of {', '.join(VIEWS)}")
+    if only_with_gpu and not (find_spec("torch") and import_module("torch").cuda.is_available()):
+        return
     if not find_spec("torch"):
         raise UserError("training needs torch: run `pip install '.[models]'` in the project's folder")
     material = _material(data, index, log, pairs, decay, encoding)

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from torch import Tensor
 
 from sidecar.models.decoding import NEVER, as_gains, beam_search
@@ -18,6 +18,21 @@ from sidecar.models.transformer import END, LONGEST, PAD, Transformer
 
 ROOM = 3
 """How many tokens longer than its source a proposal may be."""
+
+
+def train_tokenizer(texts: list[str], size: int) -> str:
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=size,
+        min_frequency=2,
+        special_tokens=["<pad>", "<start>", "<end>", "<unknown>"],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    tokenizer.train_from_iterator(texts, trainer)
+    return str(tokenizer.to_str())
 
 
 class Catalog(Model):

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import regex
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from sidecar.models import scripts
-from sidecar.models.catalog import Catalog
+from sidecar.models.catalog import Catalog, train_tokenizer
 from sidecar.models.course import MOST_HELD_OUT, Course, Example
 from sidecar.models.material import Material
 from sidecar.models.presets import Preset
@@ -39,21 +38,6 @@ def phrases(text: str, rng: random.Random) -> Iterator[str]:
             if len(phrase := (" " * latin).join(words[start:end]).strip()) <= _WHOLE:
                 yield phrase
             start = end
-
-
-def train_tokenizer(texts: list[str], size: int) -> str:
-    tokenizer = Tokenizer(models.BPE())
-    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    tokenizer.decoder = decoders.ByteLevel()
-    trainer = trainers.BpeTrainer(
-        vocab_size=size,
-        min_frequency=2,
-        special_tokens=["<pad>", "<start>", "<end>", "<unknown>"],
-        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
-        show_progress=False,
-    )
-    tokenizer.train_from_iterator(texts, trainer)
-    return str(tokenizer.to_str())
 
 
 class CatalogCourse(Course[Catalog]):
