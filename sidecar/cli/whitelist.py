@@ -1,58 +1,125 @@
-"""`didyoumean whitelist`."""
+"""`didyoumean whitelist`, `pinned`, `blocked` and `never-suggest`: the same commands for each list."""
 
-import json
+import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sidecar.cli.options import DATA, Json, option
-from sidecar.errors import UserError
-from sidecar.lists.entries import EVERY_INDEX, Store, added_by_hand, whitelist_keys, whitelisted
+from sidecar.cli.editing import Data, Scope, editor_for, named, print_json, report, whoami
+from sidecar.cli.editing import Redis as Redis
+from sidecar.cli.options import Encoding, Json, option
 
-app = typer.Typer(
-    name="whitelist", no_args_is_help=True, rich_markup_mode=None, help="Terms that are never corrected."
-)
+if TYPE_CHECKING:
+    from sidecar.lists.entries import Entry
 
-Redis = Annotated[str | None, option("redis", "The Redis that holds the lists.", "URL")]
-Data = Annotated[Path | None, DATA]
-Scope = Annotated[str | None, option("index", "The index or alias that it is for. Default: all.", "NAME")]
-Terms = Annotated[list[str], typer.Argument(metavar="TERM...", show_default=False)]
+app = typer.Typer()
 
-
-@app.command()
-def add(terms: Terms, redis: Redis = None, data: Data = None, index: Scope = None) -> None:
-    """Keep these terms as they are typed."""
-    _store(redis, data).change(added_by_hand(whitelist_keys(terms, index or EVERY_INDEX)), [])
+Expires = Annotated[str | None, option("expires", "When it lapses: 12h, 30d, 8w or a date.", "WHEN")]
+All = Annotated[bool, option("all", "Also the proposed, removed and expired entries.")]
+Note = Annotated[str, option("note", "Why it is listed.", "TEXT")]
 
 
-@app.command()
-def remove(terms: Terms, redis: Redis = None, data: Data = None, index: Scope = None) -> None:
-    """Let these terms be corrected again."""
-    store, keys = _store(redis, data), whitelist_keys(terms, index or EVERY_INDEX)
-    entries = store.read()
-    for key in keys:
-        if key not in entries:
-            typer.echo(f"{key.term} was not on the whitelist of {index or 'all indices'}", err=True)
-    store.change({}, keys)
+def _commands(name: str, help: str, adding: str, removing: str) -> typer.Typer:
+    commands = typer.Typer(name=name, no_args_is_help=True, rich_markup_mode=None, help=help)
+
+    @commands.command()
+    def add(
+        terms: Annotated[list[str], typer.Argument(metavar=adding, show_default=False)],
+        redis: Redis = None,
+        data: Data = None,
+        index: Scope = None,
+        expires: Expires = None,
+        note: Note = "",
+        json: Json = False,
+    ) -> None:
+        """Add entries, or change them."""
+        entries = named(name, terms, index, "FIX" in adding, expires=_expiry(expires), note=note)
+        report(editor_for(redis, data).add(entries, whoami()), json)
+
+    @commands.command()
+    def remove(
+        terms: Annotated[list[str], typer.Argument(metavar=removing, show_default=False)],
+        redis: Redis = None,
+        data: Data = None,
+        index: Scope = None,
+        json: Json = False,
+    ) -> None:
+        """Remove entries. No harvest brings them back."""
+        editor, entries = editor_for(redis, data), named(name, terms, index, "FIX" in removing)
+        before = editor.store.get([entry.id for entry in entries])
+        change = editor.remove(entries, whoami())
+        for entry, old in zip(entries, before, strict=True):
+            if not old or old.state == "removed":
+                typer.echo(f"{entry} was not on the {name} list of {index or 'all indices'}", err=True)
+        report(change, json)
+
+    @commands.command("list")
+    def show(redis: Redis = None, data: Data = None, index: Scope = None, json: Json = False) -> None:
+        """Print what is in force: the global entries, and with --index that index's too."""
+        from sidecar.lists.entries import EVERY_INDEX, Kind
+
+        editor, kind = editor_for(redis, data), Kind(name)
+        scopes = dict.fromkeys([EVERY_INDEX, index or EVERY_INDEX])
+        found = _in_force(entry for scope in scopes for entry in editor.entries(kind, scope))
+        if json:
+            print_json([{"term": each.term, "to": each.to} if each.to else each.term for each in found])
+        else:
+            sys.stdout.writelines(
+                f"{each.term}\t{each.to}\n" if each.to else f"{each.term}\n" for each in found
+            )
+
+    @commands.command("import")
+    def load(
+        file: Annotated[Path, typer.Argument(metavar="FILE", show_default=False)],
+        redis: Redis = None,
+        data: Data = None,
+        index: Scope = None,
+        expires: Expires = None,
+        encoding: Encoding = "utf-8",
+        json: Json = False,
+    ) -> None:
+        """Add the entries in an export, a CSV file or plain lines: all of them, or none."""
+        from sidecar.lists.entries import Kind
+        from sidecar.lists.exchange import read_entries
+
+        editor = editor_for(redis, data)
+        entries = read_entries(file, Kind(name), index, _expiry(expires), encoding)
+        report(editor.add(entries, whoami(), "import"), json)
+
+    @commands.command()
+    def export(
+        redis: Redis = None, data: Data = None, index: Scope = None, all: All = False, json: Json = False
+    ) -> None:
+        """Print the entries of every index, or those of --index alone, as CSV with all their details."""
+        from sidecar.lists.entries import Kind
+        from sidecar.lists.exchange import as_row, csv_lines
+
+        entries = editor_for(redis, data).entries(Kind(name), index, everything=all)
+        if json:
+            for entry in entries:
+                print_json(as_row(entry))
+        else:
+            sys.stdout.buffer.writelines(line.encode() for line in csv_lines(entries))
+
+    app.add_typer(commands)
+    return commands
 
 
-@app.command("list")
-def show(redis: Redis = None, data: Data = None, index: Scope = None, as_json: Json = False) -> None:
-    """Print the terms in force: the global ones, and with --index that index's too."""
-    terms = whitelisted(_store(redis, data).read(), [index or EVERY_INDEX])
-    for line in [json.dumps(terms, ensure_ascii=False)] if as_json else terms:
-        typer.echo(line)
+def _expiry(text: str | None) -> float | None:
+    from sidecar.lists.entries import parse_expiry
+
+    return parse_expiry(text) if text else None
 
 
-def _store(redis: str | None, data: Path | None) -> Store:
-    """With both, Redis is the store: the file is then only a sidecar's copy of it."""
-    if redis:
-        from sidecar.lists.redis import RedisStore
+def _in_force(entries: Iterable["Entry"]) -> list["Entry"]:
+    """An index's entry takes the place of the global one."""
+    last = {entry.id.split("\t", 2)[2]: entry for entry in entries}
+    return [last[key] for key in sorted(last)]
 
-        return RedisStore(redis)
-    if data:
-        from sidecar.lists.file import FileStore
 
-        return FileStore(data)
-    raise UserError("say where the whitelist is kept: --redis URL or --data DIR")
+_commands("whitelist", "Terms that are never corrected.", "TERM...", "TERM...")
+_commands("pinned", "Verified fixes for whole queries.", "QUERY FIX...", "QUERY...")
+_commands("blocked", "Fixes that are never offered.", "TERM FIX...", "TERM FIX...")
+_commands("never-suggest", "Words that no suggestion may hold.", "WORD...", "WORD...")

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 
 import regex
 
-from sidecar.text.fold import fold
-from sidecar.text.tokens import LETTER, Script, Token, tokenize
+from sidecar.correct.terms import Terms
+from sidecar.text.tokens import LETTER, Token
 
 Span = tuple[int, int]
 
-_KANA = regex.compile(r".[ﾞﾟ\u3099\u309a]?")
 _WORD = rf"(?:{LETTER}|[\u0300-\u036f])+"
 _CHUNK = regex.compile(
     rf"[a-zA-Z]+://\S+|(?<!\S)(?:--?|[/.$@]){_WORD}(?:[-/.]{_WORD})*|{_WORD}(?:(?:[-－.．@\\'’]|::){_WORD})*[+#＋＃]*",
@@ -19,32 +18,14 @@ _IDENTIFIER = regex.compile(r"[\d_＿.．@\\:/$+#＋＃]|^-|\p{Ll}\p{Lu}")
 _CAPITALS = regex.compile(r"\p{Lu}{2,6}")
 
 
-def _units(tokens: list[Token]) -> Iterator[Token]:
-    """Latin words and single CJK characters, folded: a term can stand inside a run of katakana."""
-    for token in tokens:
-        if token.script == Script.KATAKANA:
-            for kana in _KANA.finditer(token.text):
-                yield Token(fold(kana[0]), token.start + kana.start(), token.start + kana.end(), token.script)
-        else:
-            yield Token(fold(token.text), token.start, token.end, token.script)
-
-
 class Whitelist:
-    """Terms of one or more words, matched with case and width aside, at the same cost for any number."""
+    """These terms, and those of `lists`, which their owner may go on changing."""
 
-    def __init__(self, terms: Iterable[str] = ()) -> None:
-        self._terms = frozenset(" ".join(unit.text for unit in _units(tokenize(term))) for term in terms) - {
-            ""
-        }
-        self._lengths = sorted({term.count(" ") + 1 for term in self._terms})
+    def __init__(self, terms: Iterable[str] = (), lists: Iterable[Terms] = ()) -> None:
+        self._lists = [Terms(terms), *lists]
 
-    def spans(self, tokens: list[Token]) -> Iterator[Span]:
-        units = list(_units(tokens)) if self._terms else []
-        texts = [unit.text for unit in units]
-        for length in self._lengths:
-            for i in range(len(units) - length + 1):
-                if " ".join(texts[i : i + length]) in self._terms:
-                    yield units[i].start, units[i + length - 1].end
+    def spans(self, tokens: list[Token]) -> list[Span]:
+        return [span for terms in self._lists for span in terms.spans(tokens)]
 
 
 def identifier_spans(text: str, is_word: Callable[[str], bool]) -> Iterator[Span]:

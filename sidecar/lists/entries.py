@@ -1,54 +1,153 @@
-"""What a store holds: every list in one table, so that a new list or detail needs no migration."""
+"""An entry of one of the four lists, and a line of the change log."""
 
+import math
+import re
 import time
-from collections.abc import Collection, Iterable
-from typing import Any, NamedTuple, Protocol
+from enum import StrEnum
+
+import msgspec
 
 from sidecar.errors import UserError
+from sidecar.text.fold import fold
+from sidecar.times import parse_time
 
-WHITELIST = "whitelist"
 EVERY_INDEX = ""
+MANUAL = "manual"
+HARVESTED = ("code:", "logs:")
+"""How the name of a harvest's source begins. An entry from any other source is an admin's."""
 MAX_TERM_LENGTH = 256
+MAX_NOTE_LENGTH = 1000
+
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_WORD = re.compile(r"[^\W_]")
+_DURATION = re.compile(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
 
-class Key(NamedTuple):
-    list_name: str
+class Kind(StrEnum):
+    WHITELIST = "whitelist"
+    PINNED = "pinned"
+    BLOCKED = "blocked"
+    NEVER = "never-suggest"
+
+    @property
+    def has_pairs(self) -> bool:
+        return self in (Kind.PINNED, Kind.BLOCKED)
+
+
+class State(StrEnum):
+    ACTIVE = "active"
+    PROPOSED = "proposed"
+    """In the review queue, with no effect yet."""
+    REMOVED = "removed"
+    """By an admin. It is remembered so that no harvest brings it back."""
+
+
+class Entry(msgspec.Struct, array_like=True, gc=False):
+    kind: Kind
     scope: str
     """An index or alias, or EVERY_INDEX."""
     term: str
+    to: str = ""
+    """The fix that is pinned or blocked."""
+    sources: tuple[str, ...] = (MANUAL,)
+    """Several harvests may hold one term."""
+    added: float = 0
+    expires: float | None = None
+    state: State = State.ACTIVE
+    note: str = ""
+    count: int = 0
+    """The searches behind a proposal."""
+    changed: float = 0
+    """When it was last written, which tells a restore the newer of two versions."""
+
+    @property
+    def id(self) -> str:
+        """A query has one pin, but may have many blocked fixes."""
+        to = self.to if self.kind is Kind.BLOCKED else ""
+        return f"{self.kind}\t{self.scope}\t" + fold(f"{self.term}\t{to}")
+
+    @property
+    def until(self) -> float:
+        """When its effect ends: 0 if it has none."""
+        return (self.expires or math.inf) if self.state is State.ACTIVE else 0
+
+    @property
+    def expired(self) -> bool:
+        return self.expires is not None and self.expires <= time.time()
+
+    @property
+    def harvested(self) -> bool:
+        return self.state is not State.REMOVED and all(each.startswith(HARVESTED) for each in self.sources)
+
+    def __str__(self) -> str:
+        return f"{self.term} → {self.to}" if self.to else self.term
 
 
-Entries = dict[Key, dict[str, Any]]
-"""With each entry's details, such as `source` and `added`. Unknown lists and details are kept."""
+class Change(msgspec.Struct):
+    time: float
+    by: str
+    action: str
+    added: int
+    removed: int
+    proposed: int
+    examples: tuple[str, ...]
+    """The first few entries, such as `+ whitelist flickr (products)`."""
 
 
-class Store(Protocol):
-    """Each method raises UserError when the store cannot be used."""
-
-    def revision(self) -> object:
-        """Cheap, and different after every change. None if nothing was ever written."""
-
-    def read(self) -> Entries: ...
-
-    def change(self, add: Entries, remove: Collection[Key]) -> None:
-        """All of it or none."""
+def id_prefix(kind: Kind | None, scope: str | None) -> str:
+    """What the ids in one list, or in one index's part of it, begin with."""
+    return "" if kind is None else f"{kind}\t" if scope is None else f"{kind}\t{scope}\t"
 
 
-def whitelist_keys(terms: Iterable[str], scope: str) -> list[Key]:
-    keys = [Key(WHITELIST, scope, " ".join(term.split())) for term in terms]
-    for key in keys:
-        if not 0 < len(key.term) <= MAX_TERM_LENGTH:
-            raise UserError(f"a term must have 1 to {MAX_TERM_LENGTH} characters")
-        if any("\ud800" <= character <= "\udfff" for character in key.scope + key.term):
-            raise UserError("a term and its index must be valid UTF-8")
-    return keys
+def make_entry(
+    kind: Kind,
+    term: str,
+    to: str = "",
+    *,
+    scope: str = EVERY_INDEX,
+    source: str = MANUAL,
+    expires: float | None = None,
+    note: str = "",
+) -> Entry:
+    """An entry from what a user typed. To name a pin that is to be removed or approved, `to` may be empty."""
+    term, to = clean(term, "a term"), clean(to, "a fix")
+    if not term:
+        raise UserError(f"a term must have 1 to {MAX_TERM_LENGTH} characters")
+    if not _WORD.search(term):
+        raise UserError(f"{term} has no letter or digit, so no search can hold it")
+    if to and not kind.has_pairs:
+        raise UserError(f"an entry of the {kind} list has no fix")
+    if (to or kind is Kind.BLOCKED) and not _WORD.search(to):
+        raise UserError(f"the fix for {term} needs a letter or digit")
+    if to and fold(to) == fold(term):
+        raise UserError(f"{term} and its fix are the same, case and width aside")
+    if expires is not None and not 0 < expires < 1e11:
+        raise UserError("an expiry is in seconds since 1970")
+    scope, source = clean(scope, "an index"), clean(source, "a source", MAX_NOTE_LENGTH) or MANUAL
+    note = clean(note, "a note", MAX_NOTE_LENGTH)
+    return Entry(kind, scope, term, to, (source,), int(time.time()), expires, note=note)
 
 
-def added_by_hand(keys: Iterable[Key]) -> Entries:
-    return {key: {"source": "manual", "added": int(time.time())} for key in keys}
+def clean(text: str, what: str, longest: int = MAX_TERM_LENGTH) -> str:
+    """On one line, with single spaces."""
+    if not text:
+        return text
+    text = " ".join(text.split())
+    if len(text) > longest:
+        raise UserError(f"{what} must have 1 to {longest} characters")
+    if _NOT_TEXT.search(text):
+        raise UserError(f"{what} must be valid UTF-8, with no control characters")
+    return text
 
 
-def whitelisted(entries: Entries, scopes: Collection[str]) -> list[str]:
-    """The terms in force: the global ones and those of `scopes`."""
-    wanted = {EVERY_INDEX, *scopes}
-    return sorted({key.term for key in entries if key.list_name == WHITELIST and key.scope in wanted})
+def parse_expiry(text: str) -> float:
+    """A time to come, from a duration (`30d`) or a date."""
+    found = _DURATION.fullmatch(text.strip().lower())
+    try:
+        when = math.ceil(time.time() + float(found[1]) * _SECONDS[found[2]]) if found else parse_time(text)
+    except ValueError:
+        raise UserError(f"{text} is no expiry: give one such as 12h, 30d, 8w or 2030-03-01") from None
+    if when <= time.time():
+        raise UserError(f"the expiry {text} has already passed")
+    return when

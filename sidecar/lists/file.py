@@ -1,85 +1,207 @@
-"""`DATA/lists.json`: the store when there is no Redis, and the last good copy when there is."""
+"""`DATA/lists.sqlite`: the store when there is no Redis, and the last good copy when there is."""
 
-import os
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
-from filelock import FileLock
 
 from sidecar.errors import UserError
-from sidecar.lists.entries import Entries, Key, whitelisted
+from sidecar.lists.entries import Change, Entry, Kind, State, id_prefix
+from sidecar.lists.store import BATCH, KEPT_CHANGES, KEPT_STEPS, Revision, Step, Store
+from sidecar.text.fold import fold
 
 FORMAT = 1
+_SCHEMA = [
+    "CREATE TABLE entries (id TEXT PRIMARY KEY, state TEXT, expires REAL, count INTEGER, entry BLOB)"
+    " WITHOUT ROWID",
+    "CREATE INDEX queue ON entries (count DESC, id) WHERE state = 'proposed'",
+    "CREATE TABLE steps (number INTEGER PRIMARY KEY, revision BLOB, step BLOB)",
+    "CREATE TABLE changes (number INTEGER PRIMARY KEY, change BLOB)",
+    "CREATE TABLE role (is_copy INTEGER)",
+    "INSERT INTO role VALUES (0)",
+    f"PRAGMA user_version = {FORMAT}",
+]
+_PUT = "REPLACE INTO entries VALUES (?, ?, ?, ?, ?)"
+_LAST = "\U0010ffff"
+
+_encode = msgspec.json.encode
+_entry = msgspec.json.Decoder(Entry).decode
 
 
-class _Header(msgspec.Struct):
-    format: int
+class Busy(UserError):
+    pass
 
 
-class _Contents(_Header):
-    entries: list[tuple[Key, dict[str, Any]]]
+class Page(NamedTuple):
+    entries: list[Entry]
+    total: int
 
 
 class FileStore:
-    def __init__(self, data: Path) -> None:
-        self._path = data / "lists.json"
+    def __init__(self, data: Path, patience: float = 120) -> None:
+        """`patience` is how many seconds to wait for another process's write."""
+        self.path, self._patience = data / "lists.sqlite", patience
 
-    def revision(self) -> object:
-        with self._explained("read"):
-            try:
-                status = self._path.stat()
-            except FileNotFoundError:
-                return None
-            return status.st_ino, status.st_mtime_ns, status.st_size
+    def exists(self) -> bool:
+        return bool(self._rows("SELECT 1"))
 
-    def read(self) -> Entries:
-        if self.revision() is None:
-            return {}
-        with self._explained("read"):
-            raw = self._path.read_bytes()
-            if (found := msgspec.json.decode(raw, type=_Header).format) != FORMAT:
-                raise UserError(f"{self._path} has format {found}, and this version reads format {FORMAT}")
-            return dict(msgspec.json.decode(raw, type=_Contents).entries)
+    def head(self) -> Revision | None:
+        with self._open() as db:
+            return _head(db) if db else None
 
-    def change(self, add: Entries, remove: Collection[Key]) -> None:
-        with self._locked():
-            entries = self.read() | add
-            for key in remove:
-                entries.pop(key, None)
-            self._write(entries)
+    def vouch(self, revision: Revision | None) -> None:
+        """Whoever replaces or deletes the file means it."""
 
-    def replace(self, entries: Entries) -> None:
-        with self._locked():
-            self._write(entries)
+    def steps(self, start: int, limit: int) -> list[Step]:
+        query = "SELECT step FROM steps WHERE number >= ? ORDER BY number LIMIT ?"
+        return self._rows(query, start, limit, decode=msgspec.json.Decoder(Step).decode)
 
-    def _write(self, entries: Entries) -> None:
-        draft = self._path.with_suffix(".next")
-        with draft.open("wb") as file:
-            file.write(msgspec.json.encode(_Contents(FORMAT, sorted(entries.items()))))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._path)
+    def scan(self, prefix: str = "") -> Iterator[Entry]:
+        query, last = "SELECT entry FROM entries WHERE id > ? AND id < ? ORDER BY id LIMIT ?", prefix
+        while batch := self._rows(query, last, prefix + _LAST, BATCH, decode=_entry):
+            last = batch[-1].id
+            yield from batch
+
+    def get(self, ids: Sequence[str]) -> list[Entry | None]:
+        query = "SELECT entry FROM json_each(?) AS asked LEFT JOIN entries ON entries.id = value ORDER BY key"
+        found = self._rows(query, _encode(ids).decode(), decode=lambda raw: raw and _entry(raw))
+        return found or [None] * len(ids)
+
+    def changes(self, limit: int) -> list[Change]:
+        query = "SELECT change FROM changes ORDER BY number DESC LIMIT ?"
+        return self._rows(query, limit, decode=msgspec.json.Decoder(Change).decode)
+
+    def page(self, kind: Kind | None, scope: str | None, state: State, search: str, rows: range) -> Page:
+        """The review queue comes busiest first, and a list by index and term."""
+        where = f"FROM entries WHERE state = '{State(state)}' AND (expires IS NULL OR expires > ?)"
+        values: list[object] = [time.time()]
+        if prefix := id_prefix(kind, scope):
+            where, values = f"{where} AND id > ? AND id < ?", [*values, prefix, prefix + _LAST]
+        elif scope is not None:
+            where, values = f"{where} AND json_extract(CAST(entry AS TEXT), '$[1]') = ?", [*values, scope]
+        if search := " ".join(fold(search.encode(errors="replace").decode()).split()):
+            # The quick test on the whole id would also find the names of the list and the index.
+            rest = "substr(id, instr(id, char(9)) + 1)"
+            where += f""" AND (instr(id, ?) AND instr(substr({rest}, instr({rest}, char(9))), ?)
+                OR id GLOB 'pinned*' AND instr(lower(json_extract(CAST(entry AS TEXT), '$[3]')), ?))"""
+            values += [search] * 3
+        order = "count DESC, id" if state == State.PROPOSED else "id"
+        query = f"SELECT entry {where} ORDER BY {order} LIMIT ? OFFSET ?"
+        entries = self._rows(query, *values, len(rows), rows.start, decode=_entry)
+        if len(entries) < len(rows) and (entries or not rows.start):
+            return Page(entries, rows.start + len(entries))
+        return Page(entries, sum(self._rows(f"SELECT count(*) {where}", *values)))
+
+    def commit(self, after: Revision | None, steps: Sequence[Step]) -> bool:
+        with self._writing() as db:
+            if db.execute("SELECT is_copy FROM role").fetchone()[0]:
+                raise UserError(
+                    f"{self.path} is a copy of the lists in Redis: edit them with --redis URL. "
+                    f"To do without Redis from now on: didyoumean lists detach --data {self.path.parent}"
+                )
+            return _advance(db, after, steps)
+
+    def apply(self, after: Revision, steps: Sequence[Step]) -> None:
+        with self._writing() as db:
+            _advance(db, after, steps)
+            db.execute("UPDATE role SET is_copy = 1")
+
+    def replace(self, head: Revision | None, entries: Iterable[Entry], store: Store) -> None:
+        with self._writing() as db:
+            now = _head(db)
+            if now and (
+                not head or now == head or (now.history == head.history and now.number > head.number)
+            ):
+                return  # another sidecar that shares the folder was quicker
+            for table in ("entries", "steps", "changes"):
+                db.execute(f"DELETE FROM {table}")
+            db.executemany(_PUT, map(_row, entries))
+            logged = [(_encode(change),) for change in reversed(store.changes(KEPT_CHANGES))]
+            db.executemany("INSERT INTO changes VALUES (NULL, ?)", logged)
+            _advance(db, None, [Step(head)] if head else [])
+            db.execute("UPDATE role SET is_copy = 1")
+
+    def detach(self) -> None:
+        """Make a copy the store."""
+        with self._writing() as db:
+            db.execute("UPDATE role SET is_copy = 0")
+
+    def _rows(self, query: str, *values: object, decode: Any = lambda cell: cell) -> list[Any]:
+        with self._open() as db:
+            return [decode(cell) for (cell,) in db.execute(query, values).fetchall()] if db else []
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def _open(self) -> Iterator[sqlite3.Connection | None]:
+        """None if nothing was ever written."""
+        with self._explained("read"):
+            if not self.path.exists():
+                yield None
+                return
+            with self._connect() as db:
+                yield db if self._has_tables(db) else None
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
         with self._explained("write"):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(self._path.with_suffix(".lock")):
-                yield
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self._connect() as db:
+                db.execute("PRAGMA cache_spill = OFF")  # or a long write would shut out readers
+                db.execute("BEGIN IMMEDIATE")
+                for statement in [] if self._has_tables(db) else _SCHEMA:
+                    db.execute(statement)
+                yield db
+                db.execute("PRAGMA busy_timeout = 10000")  # only readers are in the way now
+                db.execute("COMMIT")
+
+    def _connect(self) -> "closing[sqlite3.Connection]":
+        # No write-ahead log, which would not work in a folder that several hosts share.
+        return closing(sqlite3.connect(self.path, self._patience, isolation_level=None))
+
+    def _has_tables(self, db: sqlite3.Connection) -> bool:
+        (found,) = db.execute("PRAGMA user_version").fetchone()
+        if found not in (0, FORMAT):
+            raise UserError(f"{self.path} has format {found}, and this version reads format {FORMAT}")
+        return bool(found)
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            raise UserError(f"cannot {verb} {self._path}: {error.strerror}") from error
-        except (ValueError, msgspec.DecodeError) as error:
-            raise UserError(f"{self._path} is damaged: {error}") from error
+            raise UserError(f"cannot {verb} {self.path}: {error.strerror}") from error
+        except sqlite3.OperationalError as error:
+            kind = Busy if error.sqlite_errorcode == sqlite3.SQLITE_BUSY else UserError
+            raise kind(f"cannot {verb} {self.path}: {error}") from error
+        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+            raise UserError(f"{self.path} is damaged: {error}") from error
+
+
+def _head(db: sqlite3.Connection) -> Revision | None:
+    row = db.execute("SELECT revision FROM steps ORDER BY number DESC LIMIT 1").fetchone()
+    return msgspec.json.decode(row[0], type=Revision) if row else None
+
+
+def _row(entry: Entry) -> tuple[object, ...]:
+    return entry.id, entry.state.value, entry.expires, entry.count, _encode(entry)
+
+
+def _advance(db: sqlite3.Connection, after: Revision | None, steps: Sequence[Step]) -> bool:
+    if _head(db) != after:
+        return False
+    db.executemany(_PUT, (_row(entry) for step in steps for entry in step.put))
+    db.executemany("DELETE FROM entries WHERE id = ?", ((entry.id,) for step in steps for entry in step.drop))
+    kept = ((step.revision.number, _encode(step.revision), _encode(step)) for step in steps[-KEPT_STEPS:])
+    db.executemany("INSERT INTO steps VALUES (?, ?, ?)", kept)
+    db.executemany("INSERT INTO changes VALUES (NULL, ?)", [(_encode(s.change),) for s in steps if s.change])
+    for table, most in (("steps", KEPT_STEPS), ("changes", KEPT_CHANGES)):
+        db.execute(f"DELETE FROM {table} WHERE number <= (SELECT max(number) FROM {table}) - {most}")
+    return True
 
 
 def whitelist_terms(data: Path, index: str) -> list[str]:
-    """The global terms and those of `index`. Empty if there is no file."""
-    return whitelisted(FileStore(data).read(), [index])
+    entries = FileStore(data).scan(id_prefix(Kind.WHITELIST, None))
+    return [entry.term for entry in entries if entry.scope in ("", index) and entry.until > time.time()]

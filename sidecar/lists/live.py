@@ -1,57 +1,109 @@
 """The copy of the lists that a running sidecar matches against. The query path never touches a store."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from sidecar.correct.guard import Whitelist
-from sidecar.correct.rules import Rules
-from sidecar.lists.entries import EVERY_INDEX, Entries, Store, whitelisted
-from sidecar.lists.file import FileStore
+from sidecar.correct.rules import Rulebook, Rules
+from sidecar.errors import UserError
+from sidecar.lists.entries import EVERY_INDEX, Entry, Kind
+from sidecar.lists.file import Busy, FileStore
+from sidecar.lists.store import Revision, Step, Store, follow
+
+if TYPE_CHECKING:
+    from sidecar.lists.redis import RedisStore
 
 
 class Lists:
-    """One revision of the lists, ready for matching."""
+    """The entries in force, ready for matching. One thread may change it while others read."""
 
-    def __init__(self, entries: Entries) -> None:
-        self._scopes = {key.scope for key in entries} - {EVERY_INDEX}
-        self._rules = lru_cache(len(self._scopes) + 256)(
-            lambda scopes: Rules(Whitelist(whitelisted(entries, scopes)))
-        )
-        for scope in [EVERY_INDEX, *self._scopes]:
-            self.rules([scope])
+    def __init__(self) -> None:
+        self._head: Revision | None = None
+        self._books: dict[str, Rulebook] = defaultdict(Rulebook)
+        self._rules: dict[tuple[str, ...], Rules] = {}
 
     def rules(self, names: Iterable[str]) -> Rules:
-        """For a search that goes by these names. Built already, unless two have terms of their own."""
-        return self._rules(frozenset(self._scopes.intersection(names)))
+        """For a search that goes by these names. It is the same object until the lists change."""
+        made, books = self._rules, self._books
+        scopes = tuple(name for name in dict.fromkeys([*names, EVERY_INDEX]) if name in books)
+        return made.get(scopes) or made.setdefault(scopes, Rules.of([books[scope] for scope in scopes]))
+
+    def head(self) -> Revision | None:
+        return self._head
+
+    def apply(self, after: Revision, steps: Sequence[Step]) -> None:
+        for step in steps:
+            for entry in step.put:
+                _put(self._books[entry.scope], entry, entry.until)
+            for entry in step.drop:
+                _put(self._books[entry.scope], entry, 0)
+        self._head, self._rules = steps[-1].revision, {}
+
+    def replace(self, head: Revision | None, entries: Iterable[Entry], store: Store) -> None:
+        books: dict[str, Rulebook] = defaultdict(Rulebook)
+        for entry in entries:
+            if until := entry.until:
+                _put(books[entry.scope], entry, until)
+        self._head, self._books, self._rules = head, books, {}
+
+
+def _put(book: Rulebook, entry: Entry, until: float) -> None:
+    match entry.kind:
+        case Kind.WHITELIST:
+            book.whitelist.put(entry.term, until)
+        case Kind.NEVER:
+            book.never_suggest.put(entry.term, until)
+        case Kind.PINNED:
+            book.pin(entry.term, entry.to, until)
+        case Kind.BLOCKED:
+            book.block(entry.term, entry.to, until)
+
+
+def rules_in(data: Path, index: str) -> Rules:
+    """The rules for `index` in a data folder, for commands that run without a server."""
+    lists = Lists()
+    follow(FileStore(data), lists)
+    return lists.rules([index])
 
 
 class LiveLists:
-    def __init__(self, file: FileStore, redis: Store | None) -> None:
+    def __init__(self, file: FileStore, redis: "RedisStore | None") -> None:
         self.current: Lists | None = None
         """None until the lists have loaded. Nothing may be suggested before."""
-        self._file, self._redis = file, redis
-        self._revision: object = None
+        self.problem = ""
+        """Why the last refresh failed."""
+        self._lists, self._file, self._redis = Lists(), file, redis
+        # While another sidecar writes a shared copy, this one goes on following Redis.
+        self._copy = FileStore(file.path.parent, patience=0.1)
 
     def refresh(self) -> None:
         """Follow the store. Blocks, and raises UserError with `current` left at the last good lists."""
-        if self._redis is None:
-            self._follow(self._file)
-            return
         try:
-            # A Redis that has come back empty must not wipe the last good copy.
-            has_copy = self.current is not None or self._file.revision() is not None
-            emptied = self._redis.revision() is None and has_copy
-            if not emptied and (entries := self._follow(self._redis)) is not None:
-                self._file.replace(entries)
-        finally:
-            if self.current is None and self._file.revision() is not None:
+            if self._redis:
+                self._follow_redis(self._redis)
+            else:
                 self._follow(self._file)
+        except UserError as error:
+            self.problem = str(error)
+            raise
+        self.problem = ""
 
-    def _follow(self, store: Store) -> Entries | None:
-        """The entries, if they have changed."""
-        revision = store.revision()
-        if self.current is not None and revision == self._revision:
-            return None
-        entries = store.read()
-        self.current, self._revision = Lists(entries), revision
-        return entries
+    def _follow(self, store: Store) -> None:
+        follow(store, self._lists)
+        self.current = self._lists
+
+    def _follow_redis(self, redis: "RedisStore") -> None:
+        if self.current is None:
+            with suppress(UserError):  # a damaged copy is reported below
+                if self._file.exists():
+                    self._follow(self._file)
+        if self.current is None:
+            redis.vouch(None)
+        self._follow(redis)
+        with suppress(Busy):
+            if not self._copy.exists():
+                self._copy.replace(None, [], redis)  # even empty lists let a sidecar start without Redis
+            follow(redis, self._copy)
+            redis.note_saved(self._copy.head())

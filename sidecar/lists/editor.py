@@ -1,0 +1,184 @@
+"""Reading and editing the lists: the one layer under the commands, the admin API and the page.
+
+Every method blocks, may be called from any thread, and raises UserError.
+"""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from sidecar.errors import UserError
+from sidecar.lists.entries import MANUAL, Change, Entry, Kind, State, id_prefix
+from sidecar.lists.file import Busy, FileStore, Page
+from sidecar.lists.plan import Plan
+from sidecar.lists.store import BATCH, KEPT_CHANGES, Revision, Store, follow
+
+if TYPE_CHECKING:
+    from sidecar.lists.redis import RedisStore
+
+MAX_PAGE = 1000
+
+
+class Editor:
+    def __init__(self, redis_url: str | None, data: Path | None) -> None:
+        """With both, Redis is the store and the folder holds its last good copy."""
+        self._file = FileStore(data) if data else None
+        self._redis: RedisStore | None = None
+        if redis_url:
+            from sidecar.lists import redis
+
+            self._redis = redis.RedisStore(redis_url, timeout=10)
+        store = self._redis or self._file
+        if store is None:
+            raise UserError("say where the lists are kept: --redis URL or --data DIR")
+        self.store: Store = store
+
+    def entries(
+        self, kind: Kind | None, scope: str | None = None, everything: bool = False
+    ) -> Iterator[Entry]:
+        """Those in force, by index and term. `everything` adds the proposed, removed and expired ones."""
+        found = self._readable().scan(id_prefix(kind, scope))
+        by_id = {each.id: each for each in found if everything or each.until > time.time()}
+        return (by_id[each] for each in sorted(by_id) if scope in (None, by_id[each].scope))
+
+    def page(
+        self,
+        kind: Kind | None,
+        *,
+        scope: str | None = None,
+        state: State = State.ACTIVE,
+        search: str = "",
+        offset: int = 0,
+        limit: int = 50,
+    ) -> Page:
+        """From the data folder, where the lists are sorted and can be searched without troubling Redis."""
+        if self._file is None:
+            raise UserError("paging needs the data folder")
+        if not (0 <= offset < 1 << 62 and 0 < limit <= MAX_PAGE):
+            raise UserError(f"a page has 1 to {MAX_PAGE} entries, and starts at 0 or later")
+        self._copy()
+        return self._file.page(kind, scope, state, search, range(offset, offset + limit))
+
+    def changes(self, limit: int = 50) -> list[Change]:
+        """The change log, newest first."""
+        return self._readable().changes(min(max(limit, 1), KEPT_CHANGES))
+
+    def problem(self) -> str:
+        """Why changes are refused just now, if they are."""
+        try:
+            self._vouch()
+        except UserError as error:
+            return str(error)
+        return ""
+
+    def add(self, entries: Iterable[Entry], by: str = "", action: str = "add") -> Change:
+        """They take the place of what is there, be it harvested, proposed or removed."""
+        entries = list(entries)
+        for entry in entries:
+            if entry.kind.has_pairs and not entry.to and entry.state is not State.REMOVED:
+                raise UserError(f"{entry.term} needs its fix")
+        return self._edit(entries, lambda new, _: new, action, by)
+
+    def remove(self, entries: Iterable[Entry], by: str = "") -> Change:
+        """Also from the review queue. No harvest will add them, even if they were not there yet."""
+        return self._edit(entries, _removed, "remove", by)
+
+    def approve(self, entries: Iterable[Entry], by: str = "") -> Change:
+        """Move them from the review queue to their lists, where they count as manual."""
+
+        def approved(named: Entry, old: Entry | None) -> Entry:
+            proposal = _proposal(named, old)
+            return replace(proposal, state=State.ACTIVE, sources=(MANUAL,), added=named.added)
+
+        return self._edit(entries, approved, "approve", by)
+
+    def reject(self, entries: Iterable[Entry], by: str = "") -> Change:
+        """As `remove`, but only from the review queue."""
+        return self._edit(entries, lambda named, old: _removed(named, _proposal(named, old)), "reject", by)
+
+    def change(self, make: Callable[[], Plan], action: str, by: str, dry_run: bool = False) -> Change:
+        """Carry out a plan, all or nothing. It is made again if someone else changes the lists meanwhile."""
+        while True:
+            self._vouch()
+            head = self.store.head()
+            plan = make()
+            change = plan.summary(action, by)
+            if dry_run or not (plan.put or plan.drop):
+                return change
+            steps = plan.steps(head, change)
+            if self.store.commit(head, steps):
+                self._secure(steps[-1].revision)
+                return change
+
+    def restore(self, by: str = "", force: bool = False) -> Change | None:
+        """Give Redis back what the last good copy holds. None if it lacks nothing."""
+        from sidecar.lists.restore import restore
+
+        if self._redis is None:
+            raise UserError("name the Redis to restore with --redis URL")
+        change = restore(self._redis, self._file, by, force)
+        self._copy()
+        return change
+
+    def _edit(
+        self, entries: Iterable[Entry], outcome: Callable[[Entry, Entry | None], Entry], action: str, by: str
+    ) -> Change:
+        named = {entry.id: entry for entry in entries}
+        ids = list(named)
+
+        def make() -> Plan:
+            plan = Plan()
+            for start in range(0, len(ids), BATCH):
+                batch = ids[start : start + BATCH]
+                for each, old in zip(batch, self.store.get(batch), strict=True):
+                    plan.set(old, outcome(named[each], old))
+            return plan
+
+        return self.change(make, action, by)
+
+    def _vouch(self) -> None:
+        if self._redis:
+            with suppress(Busy):
+                if self._file and (copied := self._file.head()):
+                    self._redis.vouch(copied)
+            self._redis.vouch(None)
+
+    def _readable(self) -> Store:
+        """The last good copy stands in for a Redis that is down or has lost the lists."""
+        if not (problem := self.problem()):
+            return self.store
+        if self._file and self._file.exists():
+            return self._file
+        raise UserError(problem)
+
+    def _copy(self) -> None:
+        if self._redis and self._file:
+            with suppress(UserError):  # `problem` tells
+                follow(self._redis, self._file)
+
+    def _secure(self, revision: Revision) -> None:
+        """Get a change into a last good copy before calling it done."""
+        if self._file:
+            self._copy()
+        elif self._redis:
+            with suppress(UserError):
+                self._redis.await_saved(revision)
+
+
+def _removed(named: Entry, old: Entry | None) -> Entry:
+    if old and old.state is State.REMOVED:
+        return old
+    return replace(old or named, state=State.REMOVED, added=named.added, expires=None, count=0)
+
+
+def _proposal(named: Entry, old: Entry | None) -> Entry:
+    if not old or old.state is not State.PROPOSED:
+        what = "pin" if named.kind is Kind.PINNED else "term"
+        raise UserError(f"the review queue of {named.scope or 'all indices'} has no {what} {named}")
+    if named.to and named.to != old.to:
+        raise UserError(f"the proposal has changed to {old}")
+    return old

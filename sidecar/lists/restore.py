@@ -1,0 +1,36 @@
+"""Refill a Redis that came back empty, or older than it was, from a sidecar's last good copy."""
+
+from contextlib import suppress
+
+from sidecar.errors import UserError
+from sidecar.lists.entries import Change
+from sidecar.lists.file import FileStore
+from sidecar.lists.plan import Plan
+from sidecar.lists.redis import Lost, RedisStore
+from sidecar.lists.store import KEPT_CHANGES
+
+
+def restore(redis: RedisStore, file: FileStore | None, by: str, force: bool) -> Change | None:
+    """A merge, in which an entry's later version wins: Redis may have taken writes before the loss showed."""
+    while True:
+        copied = file.head() if file else None
+        with suppress(Lost):
+            redis.vouch(copied)
+        if not (missing := redis.missing()):
+            return None
+        for revision, host in [] if force else missing:
+            if not copied or (revision.history == copied.history and revision.number > copied.number):
+                raise UserError(
+                    f"the sidecar on {host} has {'a newer' if copied else 'the'} copy: name its folder with "
+                    "--data, or go on without it with --force"
+                )
+        head, plan = redis.head(), Plan()
+        there = {entry.id: entry for entry in redis.scan()}
+        for entry in file.scan() if file else []:
+            if (old := there.get(entry.id)) is None or old.changed < entry.changed:
+                plan.set(old, entry)
+        logs = [*redis.changes(KEPT_CHANGES), *(file.changes(KEPT_CHANGES) if file else [])]
+        log = [change for _, change in sorted({change.time: change for change in logs}.items(), reverse=True)]
+        change = plan.summary("restore", by)
+        if redis.restore(head, plan.steps(None, change), copied, log):
+            return change
