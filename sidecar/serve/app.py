@@ -11,7 +11,7 @@ import uvloop
 from sidecar.errors import UserError
 from sidecar.serve import metrics
 from sidecar.serve.address import Address
-from sidecar.serve.admin import admin_server
+from sidecar.serve.admin.http import admin_server
 from sidecar.serve.log import log, start_logging
 from sidecar.serve.settings import Settings
 from sidecar.serve.supervisor import keep_proxy_running

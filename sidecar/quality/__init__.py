@@ -1,0 +1,1 @@
+"""Whether corrections help: evaluation, the journal of rescued searches, feedback and the audit."""

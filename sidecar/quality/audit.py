@@ -1,0 +1,146 @@
+"""The weekly sample of corrections for a person to judge, and what follows from the verdicts."""
+
+import random
+from datetime import UTC, date, datetime, timedelta
+
+import msgspec
+import regex
+from msgspec.structs import replace
+from rapidfuzz.distance import Postfix, Prefix
+
+from sidecar.correct.suggestion import Policy
+from sidecar.errors import UserError
+from sidecar.lists.editor import Editor
+from sidecar.lists.entries import Kind, make_entry
+from sidecar.quality.journal import searches
+from sidecar.quality.store import SAMPLES, VERDICTS, Store
+from sidecar.text.tokens import CJK, LETTER
+
+SIZE = 20
+MOST_WRONG = 0.1
+VERDICT_NAMES = ("right", "wrong", "unsure")
+
+_RUN = regex.compile(rf"[{CJK}]+|(?:{LETTER}|\p{{M}})+", regex.V1)
+_ADVICE = {
+    Policy.BALANCED: "Tighten the setting before adding to the lists: serve with --policy careful.",
+    Policy.CAREFUL: "Tighten the setting before adding to the lists: serve with --policy strict.",
+    Policy.STRICT: "The policy is already strict: use --mode shadow or off where the wrong ones come from.",
+}
+
+
+class Item(msgspec.Struct, frozen=True):
+    number: int
+    index: str
+    typed: str
+    suggested: str
+    first_hit: str
+    policy: str
+    term: str
+    """What whitelisting would protect. Empty for a pinned correction, which beats the whitelist."""
+    verdict: str = ""
+    remedy: str = ""
+
+
+class Audit(msgspec.Struct):
+    week: str
+    items: list[Item]
+    judged: int
+    wrong: int
+    alert: bool
+    recommendation: str
+
+
+def sample(store: Store, week: str = "") -> Audit:
+    """This week's is drawn on first sight, and filled up later if it is short. An item once drawn stays."""
+    week = _parse_week(week)
+    audit = _read(store, week)
+    if week != _week(0) or len(audit.items) == SIZE:
+        return audit
+    # Searches are drawn rather than pairs, so a busy correction is as likely to be judged as to be met.
+    shown = [each for each in searches(store, 7) if each.offers]
+    random.Random(week).shuffle(shown)
+    items = {(each.index, each.typed, each.suggested): each for each in audit.items}
+    for search in shown:
+        if len(items) == SIZE:
+            break
+        pair = search.index, search.typed, search.offers[0].text
+        if pair not in items:
+            term = "" if search.offers[0].reason == "pinned" else changed_term(*pair[1:])
+            items[pair] = Item(len(items) + 1, *pair, search.first_hit, search.policy, term)
+    store.put_new(SAMPLES, {f"{week}:{each.number}": msgspec.msgpack.encode(each) for each in items.values()})
+    return _read(store, week)
+
+
+def judge(store: Store, editor: Editor, week: str, number: int, verdict: str, remedy: str, by: str) -> Audit:
+    """The lists are changed first, so a remedy on record is a remedy in force."""
+    if verdict not in VERDICT_NAMES:
+        raise UserError("a verdict is right, wrong or unsure")
+    if remedy not in ("", "block", "whitelist") or (remedy and verdict != "wrong"):
+        raise UserError("a remedy is block or whitelist, and goes with the verdict wrong")
+    week = _parse_week(week)
+    item = next((each for each in _read(store, week).items if each.number == number), None)
+    if item is None:
+        raise UserError(f"the sample of {week} has no item {number}")
+    if remedy == "whitelist" and not item.term:
+        raise UserError("that correction is pinned, which beats the whitelist: block it, or remove the pin")
+    if remedy:
+        kind, term, to = (
+            (Kind.BLOCKED, item.typed, item.suggested)
+            if remedy == "block"
+            else (Kind.WHITELIST, item.term, "")
+        )
+        note = f"judged wrong in {week}"
+        entries = [
+            make_entry(kind, term, to, scope=scope, source="audit", note=note)
+            for scope in _scopes(item.index)
+        ]
+        editor.add(entries, by=by)
+    store.put(VERDICTS, {f"{week}:{number}": msgspec.msgpack.encode([verdict, remedy or item.remedy])})
+    return _read(store, week)
+
+
+def standing(store: Store) -> Audit | None:
+    """The latest sample that settles the matter, so that an alert does not end just because a week does."""
+    for weeks_ago in range(SAMPLES.days // 7):
+        audit = _read(store, _week(weeks_ago))
+        if audit.alert or 0 < audit.judged == len(audit.items):
+            return audit
+    return None
+
+
+def changed_term(typed: str, suggested: str) -> str:
+    """From the first changed word to the last. In CJK a word is the whole unspaced run."""
+    runs, others = list(_RUN.finditer(typed)), _RUN.findall(suggested.lower())
+    words = [run[0].lower() for run in runs]
+    start = Prefix.similarity(words, others)
+    end = len(words) - Postfix.similarity(words[start:], others[start:])
+    return typed[runs[start].start() : runs[end - 1].end()] if start < end else typed
+
+
+def _read(store: Store, week: str) -> Audit:
+    keys = [f"{week}:{number}" for number in range(1, SIZE + 1)]
+    drawn, verdicts, items = store.get(SAMPLES, keys), store.get(VERDICTS, keys), []
+    for key in filter(drawn.__contains__, keys):
+        verdict, remedy = msgspec.msgpack.decode(verdicts[key]) if key in verdicts else ("", "")
+        items.append(replace(msgspec.msgpack.decode(drawn[key], type=Item), verdict=verdict, remedy=remedy))
+    wrong = [each for each in items if each.verdict == "wrong"]
+    alert = len(wrong) > MOST_WRONG * len(items)
+    loosest = min((Policy(each.policy) for each in wrong), key=list(Policy).index, default=Policy.BALANCED)
+    judged = sum(bool(each.verdict) for each in items)
+    return Audit(week, items, judged, len(wrong), alert, _ADVICE[loosest] if alert else "")
+
+
+def _scopes(index: str) -> list[str]:
+    """The list scopes that cover a search on `index`. A pattern is covered by the global lists."""
+    return [""] if "*" in index or index == "_all" else index.split(",")
+
+
+def _week(weeks_ago: int) -> str:
+    return f"{datetime.now(UTC) - timedelta(weeks=weeks_ago):%G-W%V}"
+
+
+def _parse_week(text: str) -> str:
+    try:
+        return f"{date.fromisoformat(text.strip().upper()):%G-W%V}" if text else _week(0)
+    except ValueError:
+        raise UserError(f"a week is written like {_week(0)}, or as a date in it") from None

@@ -1,0 +1,69 @@
+"""What the journal holds. No record has a place for a user, an address, a filter or a credential."""
+
+import time
+from typing import Literal
+
+import msgspec
+
+from sidecar.correct.suggestion import suggestion_id
+
+Action = Literal["accept", "click", "complaint"]
+
+
+class Offer(msgspec.Struct, frozen=True):
+    text: str
+    score: float = 0.0
+    reason: str = ""
+
+
+class Search(msgspec.Struct, frozen=True, kw_only=True):
+    """A search that found nothing, and what came of it."""
+
+    index: str
+    typed: str
+    offers: tuple[Offer, ...] = ()
+    """What passed its checks, best first."""
+    mode: str = "suggest"
+    """`suggest`, `replace` if the first offer's hits were returned, or `shadow` if the caller saw none."""
+    first_hit: str = ""
+    """The text of the first offer's first hit."""
+    unchecked: int = 0
+    """How many candidates failed their checks."""
+    policy: str = "balanced"
+    time: float = msgspec.field(default_factory=time.time)
+
+    @property
+    def outcome(self) -> str:
+        if not self.offers:
+            return "failed_checks" if self.unchecked else "silent"
+        return {"replace": "replaced", "shadow": "shadowed"}.get(self.mode, "suggested")
+
+
+class Pair(msgspec.Struct, frozen=True):
+    """What a suggestion's id stands for."""
+
+    index: str
+    typed: str
+    suggested: str
+
+    @property
+    def id(self) -> str:
+        return suggestion_id(self.typed, self.suggested)
+
+
+class Feedback(msgspec.Struct, frozen=True, kw_only=True):
+    """A user took a suggestion, clicked a hit of the corrected search, or complained about it."""
+
+    action: Action
+    id: str
+    position: int = 0
+    """Of a clicked hit, from 1."""
+    index: str = ""
+    """Default: where the suggestion was last shown."""
+    key: str = ""
+    """Events with the same action, id, position and key count once. Only a digest of it is stored."""
+    time: float = msgspec.field(default_factory=time.time)
+
+
+class Complaint(Pair, frozen=True):
+    time: float

@@ -1,0 +1,48 @@
+"""What the corrector makes of one text, for an operator who wants to know why."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from sidecar.correct.corrector import Corrector
+from sidecar.correct.rules import Rules
+from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Policy
+from sidecar.errors import UserError
+from sidecar.quality.causes import diagnose, verdicts
+
+_MAX_VERDICTS = 10
+
+
+class Factor(msgspec.Struct):
+    name: str
+    log_odds: float
+
+
+class Verdict(msgspec.Struct):
+    text: str
+    score: float
+    reason: str
+    shown: bool
+    why: str
+    factors: list[Factor]
+
+
+class Explanation(msgspec.Struct):
+    text: str
+    has_hits: bool
+    verdicts: list[Verdict]
+    cause: str = ""
+    evidence: str = ""
+
+
+def explain(correctors: Sequence[Corrector], rules: Rules, policy: Policy, text: str) -> Explanation:
+    if not text.strip() or len(text) > MAX_QUERY_LENGTH:
+        raise UserError(f"a query must have 1 to {MAX_QUERY_LENGTH} characters")
+    found = [
+        Verdict(v.text, v.score, v.reason, v.shown, v.why, [Factor(name, float(x)) for name, x in v.factors])
+        for v in verdicts(correctors, rules, policy, text)[:_MAX_VERDICTS]
+    ]
+    has_hits = any(corrector.has_hits(text) for corrector in correctors)
+    if has_hits or any(each.shown for each in found):
+        return Explanation(text, has_hits, found)
+    return Explanation(text, False, found, *diagnose(correctors, rules, text))

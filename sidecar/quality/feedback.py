@@ -1,0 +1,67 @@
+"""Feedback as applications send it: in the API's own form, or as User Behavior Insights (UBI) events."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator
+from typing import cast, get_args
+
+from msgspec.structs import replace
+
+from sidecar.correct.suggestion import suggestion_id
+from sidecar.errors import UserError
+from sidecar.logs.records import Event
+from sidecar.quality.events import Action, Feedback
+from sidecar.quality.store import COUNTED, DAY
+
+_ID = re.compile(r"[0-9a-f]{16}")
+_ATTRIBUTE = "event_attributes.did_you_mean."
+_UBI_ACTIONS = {
+    "did_you_mean_accept": "accept",
+    "click": "click",
+    "click_through": "click",
+    "did_you_mean_complaint": "complaint",
+}
+
+
+def feedback(
+    action: str = "",
+    id: str = "",
+    typed: str = "",
+    suggested: str = "",
+    position: int = 0,
+    index: str = "",
+    key: str = "",
+) -> Feedback:
+    if action not in get_args(Action):
+        raise UserError("the action of feedback is accept, click or complaint")
+    if not (_ID.fullmatch(id) if id else typed and suggested):
+        raise UserError("feedback needs the suggestion's id (16 hex digits), or both typed and suggested")
+    if action == "click" and position < 1:
+        raise UserError("a click needs the position of the hit, from 1")
+    if max(len(index), len(key)) > 256:
+        raise UserError("the index and key of feedback have at most 256 characters")
+    id = id or suggestion_id(typed, suggested)
+    return Feedback(action=cast(Action, action), id=id, position=position, index=index, key=key)
+
+
+def from_ubi(events: Iterable[Event], problems: list[str]) -> Iterator[Feedback]:
+    """Those that are about a suggestion. One that is and cannot be used adds a line to `problems`."""
+    for number, event in enumerate(events, 1):
+        named = {
+            name: texts[0]
+            for name in ("id", "typed", "suggested", "index")
+            if (texts := event.fields.get(_ATTRIBUTE + name))
+        }
+        if not named or event.action not in _UBI_ACTIONS:
+            continue
+        now = time.time()
+        when = min(event.time or now, now)
+        if when < now - (COUNTED.days - 1) * DAY:  # it could no longer be told from a repeat
+            continue
+        action = _UBI_ACTIONS[event.action]
+        position = (event.position or 0) if action == "click" else 0
+        try:
+            key = event.query_id or str(event.time or "")
+            yield replace(feedback(action, position=position, key=key, **named), time=when)
+        except UserError as error:
+            problems.append(f"event {number}: {error}")

@@ -1,0 +1,128 @@
+"""The journal's writing end. Callers append to memory, and `flush` takes it to the store."""
+
+import hashlib
+import threading
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from sidecar.correct.suggestion import MAX_QUERY_LENGTH, MAX_SUGGESTIONS
+from sidecar.quality.events import Complaint, Feedback, Pair, Search
+from sidecar.quality.store import COMPLAINTS, COUNTED, DAY, SEARCHES, SHOWN, Store
+
+MAX_WAITING = 20_000
+"""Searches, and as many feedback events, that wait for a store that is down."""
+MAX_INDICES = 200
+"""Names counted apart on one day by one process. Callers choose them, so they need a bound."""
+OTHER_INDICES = "(other)"
+_MAX_TEXT = MAX_QUERY_LENGTH
+_PATIENCE = 10
+"""Seconds that feedback waits for its search, which a hook or another replica may still be holding."""
+
+_encode = msgspec.msgpack.encode
+
+
+class Journal:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._lock = threading.Lock()
+        self._counts: Counter[tuple[int, str, str]] = Counter()
+        self._searches: list[Search] = []
+        self._feedback: list[tuple[float, Feedback]] = []
+        self._tally: Counter[str] = Counter()
+        self._day, self._indices = 0, set[str]()
+
+    def count(self, index: str, *, searches: int, empty: int) -> None:
+        """A hook saw so many searches, of which `empty` found nothing."""
+        with self._lock:
+            self._count(time.time(), index, "searches", searches)
+            self._count(time.time(), index, "empty", empty)
+
+    def record(self, search: Search) -> None:
+        offers = tuple(replace(each, text=each.text[:_MAX_TEXT]) for each in search.offers[:MAX_SUGGESTIONS])
+        texts = {name: getattr(search, name)[:_MAX_TEXT] for name in ("index", "typed", "first_hit")}
+        with self._lock:
+            self._count(search.time, search.index, search.outcome)
+            if len(self._searches) < MAX_WAITING:
+                self._searches.append(replace(search, offers=offers, **texts))
+            else:
+                self._tally["dropped"] += 1
+
+    def hear(self, events: Sequence[Feedback]) -> bool:
+        """False, with none of them taken, if too many are waiting."""
+        with self._lock:
+            if room := len(self._feedback) + len(events) <= MAX_WAITING:
+                self._feedback += [(time.monotonic() + _PATIENCE, event) for event in events]
+            return room
+
+    def tally(self) -> Counter[str]:
+        """Each figure's rise since the last call, for the metrics."""
+        with self._lock:
+            tally, self._tally = self._tally, Counter()
+            return tally
+
+    def flush(self, *, last: bool = False) -> None:
+        """For one thread at a time. Raises UserError, and keeps what was not written for the next call."""
+        if searches := self._searches[:]:
+            pairs = (Pair(each.index, each.typed, offer.text) for each in searches for offer in each.offers)
+            self.store.put(SHOWN, {pair.id: _encode(pair) for pair in pairs})
+            self.store.append(SEARCHES, [*map(_encode, searches)])
+            with self._lock:
+                del self._searches[: len(searches)]
+        if waiting := self._feedback[:]:
+            self._attribute(waiting, last)
+        if counts := self._counts.copy():
+            self.store.add(counts)
+            with self._lock:
+                self._counts -= counts
+
+    def _attribute(self, waiting: list[tuple[float, Feedback]], last: bool) -> None:
+        """Count each event under the search that showed its suggestion."""
+        shown = self.store.get(SHOWN, {event.id for _, event in waiting})
+        now, later, events = time.monotonic(), [], []
+        for until, event in waiting:
+            if event.id in shown or last or until < now:
+                events.append(event)
+            else:
+                later.append((until, event))
+        new = self.store.put_new(
+            COUNTED, {_digest(each): b"" for each in events if each.key and each.id in shown}
+        )
+        complaints = []
+        with self._lock:
+            self._feedback[: len(waiting)] = later
+            for event in events:
+                if event.id not in shown:
+                    self._count(event.time, event.index, "unmatched")
+                elif not event.key or _digest(event) in new:
+                    new.discard(_digest(event))
+                    pair = msgspec.msgpack.decode(shown[event.id], type=Pair)
+                    index = event.index or pair.index
+                    self._count(event.time, index, f"{event.action}s")
+                    if event.action == "click" and event.position == 1:
+                        self._count(event.time, index, "first_clicks")
+                    if event.action == "complaint":
+                        complaints.append(Complaint(index, pair.typed, pair.suggested, event.time))
+        if complaints:
+            self.store.append(COMPLAINTS, [*map(_encode, complaints)])
+
+    def _count(self, when: float, index: str, figure: str, count: int = 1) -> None:
+        if (today := int(time.time() // DAY)) != self._day:
+            self._day, self._indices = today, set()
+        if len(self._indices) < MAX_INDICES and len(index) <= _MAX_TEXT:
+            self._indices.add(index)
+        self._counts[int(when // DAY), index if index in self._indices else OTHER_INDICES, figure] += count
+        self._tally[figure] += count
+
+
+def searches(store: Store, days: float, index: str = "") -> list[Search]:
+    """Those of the last `days` that the journal still holds, newest first."""
+    found = map(msgspec.msgpack.Decoder(Search).decode, store.latest(SEARCHES, days))
+    return [each for each in found if index in ("", each.index)]
+
+
+def _digest(event: Feedback) -> str:
+    return hashlib.sha256(_encode([event.action, event.id, event.position, event.key])).hexdigest()[:20]

@@ -1,0 +1,68 @@
+"""What would have been rescued: a query log run against a snapshot, which stands in for the engine."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+import msgspec
+
+from sidecar.correct.corrector import Corrector
+from sidecar.correct.rules import Rules
+from sidecar.correct.suggestion import Policy
+from sidecar.logs.records import Search
+from sidecar.quality import causes
+
+
+class Rescue(msgspec.Struct):
+    text: str
+    count: int
+    suggestions: list[str]
+    score: float
+
+
+class Replay(msgspec.Struct):
+    searches: int
+    estimated: int
+    """Searches whose hits the log does not give, so that the snapshot decided."""
+    empty: int
+    rescued: int
+    zero_rate_before: float
+    zero_rate_after: float
+    rescues: list[Rescue]
+    """Busiest first."""
+    remaining: causes.Causes
+
+
+def replay(
+    log: Iterable[Search],
+    corrector: Corrector,
+    rules: Rules,
+    policy: Policy,
+    progress: Callable[[list[str]], Iterable[str]] = iter,
+) -> Replay:
+    """Each distinct query is corrected once. Where the log gives the hits, it is believed."""
+    searches, empty, unknown = 0, Counter[str](), Counter[str]()
+    for search in log:
+        searches += search.count
+        if search.hits is None or search.corrected:
+            unknown[search.text] += search.count
+        elif search.hits == 0:
+            empty[search.text] += search.count
+    rescues, left = [], Counter[causes.Query]()
+    for text in progress(sorted(empty.keys() | unknown.keys())):
+        count = empty[text] + (unknown[text] if text in unknown and not corrector.has_hits(text) else 0)
+        if count and (found := corrector.correct(text, rules=rules, policy=policy)):
+            rescues.append(Rescue(text, count, [each.text for each in found], round(found[0].score, 4)))
+        elif count:
+            left["", text] = count
+    rescued = sum(each.count for each in rescues)
+    diagnoses = {query: causes.diagnose([corrector], rules, query[1]) for query in causes.busiest(left)}
+    return Replay(
+        searches=searches,
+        estimated=unknown.total(),
+        empty=rescued + left.total(),
+        rescued=rescued,
+        zero_rate_before=(rescued + left.total()) / max(searches, 1),
+        zero_rate_after=left.total() / max(searches, 1),
+        rescues=sorted(rescues, key=lambda each: -each.count),
+        remaining=causes.grouped(left, diagnoses),
+    )

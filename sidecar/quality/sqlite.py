@@ -1,0 +1,96 @@
+"""`DATA/journal.sqlite`: the journal of a sidecar with no Redis, shared by the processes of one machine."""
+
+import sqlite3
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from sidecar.errors import UserError
+from sidecar.quality.store import COUNTER_DAYS, DAY, STREAMS, TABLES, Bound, Counts
+
+FORMAT = 1
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS entries (name TEXT, key TEXT, time REAL, value BLOB, UNIQUE (name, key));
+CREATE INDEX IF NOT EXISTS by_time ON entries (name, time);
+CREATE TABLE IF NOT EXISTS counts (
+    day INTEGER, "index" TEXT, figure TEXT, count INTEGER, PRIMARY KEY (day, "index", figure)
+);
+PRAGMA user_version = {FORMAT};
+"""
+
+
+class SqliteStore:
+    """A stream is a table whose keys are all NULL."""
+
+    def __init__(self, data: Path) -> None:
+        self._path = data / "journal.sqlite"
+
+    def append(self, stream: Bound, values: Sequence[bytes]) -> None:
+        rows = [(stream.name, time.time(), value) for value in values]
+        with self._transaction() as db:
+            db.executemany("INSERT INTO entries VALUES (?, NULL, ?, ?)", rows)
+
+    def latest(self, stream: Bound, days: float) -> list[bytes]:
+        query = "SELECT value FROM entries WHERE name = ? AND time > ? ORDER BY time DESC, rowid DESC LIMIT ?"
+        with self._transaction() as db:
+            since = time.time() - min(days, stream.days) * DAY
+            return [value for (value,) in db.execute(query, (stream.name, since, stream.entries))]
+
+    def put(self, table: Bound, values: Mapping[str, bytes]) -> None:
+        rows = [(table.name, key, time.time(), value) for key, value in values.items()]
+        with self._transaction() as db:
+            db.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
+
+    def put_new(self, table: Bound, values: Mapping[str, bytes]) -> set[str]:
+        query = "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)"
+        with self._transaction() as db:
+            return {
+                key
+                for key, value in values.items()
+                if db.execute(query, (table.name, key, time.time(), value)).rowcount
+            }
+
+    def get(self, table: Bound, keys: Collection[str]) -> dict[str, bytes]:
+        query = "SELECT key, value FROM entries WHERE name = ? AND key IN (SELECT value FROM json_each(?))"
+        with self._transaction() as db:
+            return dict(db.execute(query, (table.name, msgspec.json.encode(list(keys)).decode())))
+
+    def add(self, counts: Counts) -> None:
+        query = "INSERT INTO counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + ?4"
+        with self._transaction() as db:
+            db.executemany(query, [(*key, count) for key, count in counts.items()])
+
+    def counts(self, days: range) -> Counts:
+        with self._transaction() as db:
+            rows = db.execute("SELECT * FROM counts WHERE day >= ? AND day < ?", (days.start, days.stop))
+            return {(day, index, figure): count for day, index, figure, count in rows}
+
+    def prune(self) -> None:
+        excess = "SELECT rowid FROM entries WHERE name = ? ORDER BY time DESC, rowid DESC LIMIT -1 OFFSET ?"
+        with self._transaction() as db:
+            for name, entries, days in (*STREAMS, *TABLES):
+                db.execute(
+                    "DELETE FROM entries WHERE name = ? AND time < ?", (name, time.time() - days * DAY)
+                )
+                db.execute(f"DELETE FROM entries WHERE rowid IN ({excess})", (name, entries))
+            db.execute("DELETE FROM counts WHERE day < ?", (time.time() // DAY - COUNTER_DAYS,))
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            if not self._path.exists():
+                self._path.touch(0o600)  # it holds what users typed
+            with closing(sqlite3.connect(self._path, timeout=10)) as db, db:
+                [[found]] = db.execute("PRAGMA user_version")
+                if found == 0:
+                    db.executescript(_SCHEMA)
+                elif found != FORMAT:
+                    raise UserError(
+                        f"{self._path} has format {found}, and this version reads format {FORMAT}"
+                    )
+                yield db
+        except (OSError, sqlite3.Error) as error:
+            raise UserError(f"cannot use {self._path}: {getattr(error, 'strerror', error)}") from error

@@ -1,0 +1,68 @@
+"""Where the journal is kept: Redis if there is one, else a SQLite file in the data folder."""
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from sidecar.errors import UserError
+
+DAY = 86_400
+
+
+class Bound(NamedTuple):
+    """A stream or table, which holds no more than `entries` and nothing older than `days`."""
+
+    name: str
+    entries: int
+    days: int
+
+
+SEARCHES = Bound("searches", 100_000, 30)
+COMPLAINTS = Bound("complaints", 10_000, 30)
+SHOWN = Bound("shown", 100_000, 30)
+"""Pairs by suggestion id."""
+COUNTED = Bound("counted", 200_000, 30)
+"""Digests of the feedback that came with a key."""
+SAMPLES = Bound("samples", 1_000, 91)
+VERDICTS = Bound("verdicts", 1_000, 91)
+STREAMS = (SEARCHES, COMPLAINTS)
+TABLES = (SHOWN, COUNTED, SAMPLES, VERDICTS)
+COUNTER_DAYS = 400
+
+Counts = Mapping[tuple[int, str, str], int]
+"""By UTC day since 1970, index and figure."""
+
+
+class Store(Protocol):
+    """Safe for several threads and processes. Each method raises UserError when the store cannot be used."""
+
+    def append(self, stream: Bound, values: Sequence[bytes]) -> None: ...
+
+    def latest(self, stream: Bound, days: float) -> list[bytes]:
+        """What was appended in the last `days`, newest first."""
+
+    def put(self, table: Bound, values: Mapping[str, bytes]) -> None: ...
+
+    def put_new(self, table: Bound, values: Mapping[str, bytes]) -> set[str]:
+        """Leaves the keys that are there alone, and returns the others."""
+
+    def get(self, table: Bound, keys: Collection[str]) -> dict[str, bytes]: ...
+
+    def add(self, counts: Counts) -> None: ...
+
+    def counts(self, days: range) -> Counts: ...
+
+    def prune(self) -> None:
+        """Drop what is past its bound."""
+
+
+def open_store(redis_url: str | None, data: Path | None) -> Store:
+    if redis_url:
+        from sidecar.quality.redis import RedisStore
+
+        return RedisStore(redis_url)
+    if data:
+        from sidecar.quality.sqlite import SqliteStore
+
+        return SqliteStore(data)
+    raise UserError("say where the journal is kept: --redis URL or --data DIR")

@@ -1,0 +1,148 @@
+// Is it helping? The figures that must be read together, and why the other searches still find nothing.
+
+import { chart } from "./chart.js";
+import { call, card, counted, el, empty, field, fill, heading, notice, number } from "./ui.js";
+import { pair, percent, region, select, table, words } from "./ui.js";
+
+const period = { days: 7, index: "" };
+
+export function overview() {
+  const indices = el("div");
+  const choose = (key) => (value) => {
+    period[key] = value;
+    figures.load();
+    remaining.load();
+  };
+  const figures = region(async () => {
+    const report = await call("GetReport", period);
+    const names = Object.fromEntries([period.index, ...report.indices].map((name) => [name, name]));
+    if (!indices.contains(document.activeElement))
+      fill(indices, field("Index", select({ ...names, "": "All indices" }, period.index, choose("index"))));
+    return summary(report);
+  });
+  const remaining = region(async () => causes(await call("GetCauses", period)));
+  const periods = { 7: "Last 7 days", 30: "Last 30 days", 90: "Last 90 days" };
+  return [
+    heading(
+      "Is it helping?",
+      "Wrong corrections lower the zero-result rate too, so read these figures together.",
+      indices,
+      field("Period", select(periods, period.days, choose("days"))),
+    ),
+    figures,
+    card("Why the rest still find nothing", remaining),
+  ];
+}
+
+function summary({ total, previous, days, complained, audit }) {
+  const corrected = total.accepts + total.replaced;
+  const unheard = "No feedback has been sent";
+  const alert =
+    audit?.alert &&
+    notice(
+      "error",
+      `${audit.wrong} of the ${audit.items.length} corrections audited in ${audit.week} are wrong. ${audit.recommendation}`,
+      el("a", { href: `#section=audit&week=${audit.week}` }, "See the sample"),
+    );
+  if (!Object.values(total).some((value) => value > 0))
+    return [alert, card("", empty("No searches in this period", "Figures appear once searches pass through the plugin or the proxy."))];
+  return [
+    alert,
+    el(
+      "div.tiles",
+      tile(
+        "Zero-result rate",
+        [el("span.before", percent(total.zero_rate_before)), el("span.arrow", " → "), percent(total.zero_rate_after)],
+        `before and after correction, of ${counted(total.searches, "search", "searches")}`,
+        total.shadowed > 0 && el("p", `${percent(total.zero_rate_unshadowed)} if shadowed ones were shown`),
+      ),
+      tile(
+        "Acceptance",
+        percent(total.acceptance),
+        total.acceptance == null ? unheard : `${number(total.accepts)} of ${number(total.suggested)} suggestions taken`,
+        trend(total.acceptance, previous.acceptance),
+      ),
+      tile(
+        "First-hit click rate",
+        percent(total.first_click_rate),
+        total.first_click_rate == null ? unheard : `${number(total.first_clicks)} of ${number(corrected)} corrected searches`,
+        trend(total.first_click_rate, previous.first_click_rate),
+      ),
+      tile("Complaints", number(total.complaints), `${number(previous.complaints)} in the period before`),
+    ),
+    total.unmatched > 0 &&
+      notice("warning", `${counted(total.unmatched, "feedback event")} named no suggestion that was shown. Send the texts exactly as the reply has them.`),
+    el(
+      "div.charts",
+      card("Zero-result rate", chart(days, { zero_rate_after: "After", zero_rate_before: "Before" })),
+      card(
+        "Corrected searches",
+        total.acceptance == null && total.first_click_rate == null
+          ? empty(unheard, "Have the application call SendFeedback when a user takes a suggestion or clicks a hit.")
+          : chart(days, { first_click_rate: "First-hit clicks", acceptance: "Acceptance" }),
+      ),
+      card("Complaints", chart(days, { complaints: "Complaints" }, { counts: true })),
+    ),
+    el("details.card", el("summary", "Daily figures"), daily(days)),
+    complained.length > 0 &&
+      card(
+        "Most complained about",
+        table(
+          ["Correction", "Index", "Complaints.number"],
+          complained.map((each) => [tryLink(each.index, each.typed, pair(each.typed, each.suggested)), each.index, number(each.count)]),
+        ),
+      ),
+  ];
+}
+
+const tile = (title, value, ...notes) =>
+  el("section.card.tile", el("h2", title), el("p.value", value), el("p", notes[0]), notes.slice(1));
+
+function trend(now, before) {
+  if (now == null || before == null) return null;
+  const points = Math.round(1000 * (now - before)) / 10;
+  const text = points ? `${points > 0 ? "Up" : "Down"} ${Math.abs(points)} points on` : "The same as in";
+  return el(points < 0 ? "p.worse" : points > 0 ? "p.better" : "p", `${text} the period before`);
+}
+
+const daily = (days) =>
+  table(
+    ["Day (UTC)", ...["Searches", "Zero before", "Zero after", "Acceptance", "First-hit clicks", "Complaints"].map((each) => `${each}.number`)],
+    days.toReversed().map((day) => [
+      day.date,
+      number(day.searches),
+      ...[day.zero_rate_before, day.zero_rate_after, day.acceptance, day.first_click_rate].map(percent),
+      number(day.complaints),
+    ]),
+  );
+
+const tryLink = (index, text, content) =>
+  el("a", { href: `#${new URLSearchParams({ section: "explain", index, text })}` }, content);
+
+function causes(found) {
+  if (!found.searches) return empty("None in this period", "The journal holds no zero-hit search that went without a suggestion.");
+  const sorted = found.causes.reduce((sum, cause) => sum + cause.searches, 0);
+  return [
+    el(
+      "p.hint",
+      `${counted(found.searches, "search", "searches")} got no suggestion. `,
+      sorted < found.searches ? `The busiest queries, ${number(sorted)} searches in all, by likely cause:` : "By likely cause:",
+    ),
+    found.causes.map((cause) =>
+      el(
+        "details.cause",
+        el(
+          "summary",
+          el("strong", cause.title),
+          el("meter", { max: sorted, value: cause.searches, "aria-hidden": "true" }),
+          el("span.number", number(cause.searches)),
+          el("span.hint", cause.advice),
+        ),
+        table(
+          ["Query", "Evidence", "Searches.number"],
+          cause.queries.map((each) => [tryLink(each.index, each.text, words(each.text)), each.evidence, number(each.count)]),
+        ),
+      ),
+    ),
+  ];
+}

@@ -1,0 +1,64 @@
+"""The background work of a running sidecar's journal: write it out, keep it in bounds, raise the alert."""
+
+import asyncio
+import threading
+import time
+
+from sidecar.errors import UserError
+from sidecar.quality import audit
+from sidecar.quality.journal import Journal
+from sidecar.serve import metrics
+from sidecar.serve.log import log
+
+_FLUSH_SECONDS = 0.5
+_REVIEW_SECONDS = 15
+
+
+class Upkeep:
+    def __init__(self, journal: Journal) -> None:
+        self.problem = ""
+        """Why the journal could not be written the last time."""
+        self._journal = journal
+        self._next_review, self._alerted = 0.0, ""
+        self._turn = threading.Lock()  # cancelling `run` does not stop a round that has begun
+
+    def review_soon(self) -> None:
+        self._next_review = 0.0
+
+    async def run(self) -> None:
+        try:
+            while True:
+                await asyncio.to_thread(self._round)
+                await asyncio.sleep(_FLUSH_SECONDS)
+        finally:
+            await asyncio.to_thread(self._round, last=True)
+
+    def _round(self, last: bool = False) -> None:
+        """Never raises: search outlives the journal."""
+        with self._turn:
+            try:
+                self._journal.flush(last=last)
+                if not last and (self.problem or time.monotonic() >= self._next_review):
+                    self._review()
+                if self.problem:
+                    log.info("the journal is being written again", extra={"event": "journal_up"})
+                self.problem = ""
+            except Exception as error:
+                if not self.problem:
+                    unexpected = not isinstance(error, UserError)
+                    fields = {"event": "journal_down"}
+                    log.warning("the journal waits in memory: %s", error, exc_info=unexpected, extra=fields)
+                self.problem = str(error) or repr(error)
+            metrics.JOURNAL_WRITABLE.set(not self.problem)
+            metrics.count(self._journal.tally())
+
+    def _review(self) -> None:
+        self._next_review = time.monotonic() + _REVIEW_SECONDS
+        self._journal.store.prune()
+        settled = audit.standing(self._journal.store)
+        metrics.AUDIT_WRONG.set(settled.wrong / len(settled.items) if settled else 0)
+        if settled and settled.alert and settled.week != self._alerted:
+            self._alerted = settled.week
+            fields = {"event": "audit_alert", "week": settled.week, "wrong": settled.wrong}
+            message = "%d of %d audited corrections are wrong. %s"
+            log.warning(message, settled.wrong, len(settled.items), settled.recommendation, extra=fields)

@@ -1,0 +1,127 @@
+"""The weekly sample, its alert, and the remedies."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sidecar.errors import UserError
+from sidecar.lists.editor import Editor
+from sidecar.lists.entries import Kind
+from sidecar.quality import audit
+from sidecar.quality.events import Offer, Search
+
+
+def show(journal, numbers, policy="balanced", index="shop", reason="edit"):
+    for number in numbers:
+        offers = (Offer(f"red wallet {number}", reason=reason),)
+        journal.record(
+            Search(index=index, typed=f"red walet {number}", offers=offers, first_hit="Wallet", policy=policy)
+        )
+    journal.record(Search(index=index, typed="no suggestion"))
+    journal.flush()
+
+
+@pytest.fixture
+def editor(where):
+    return Editor(*where)
+
+
+@pytest.fixture
+def judge(store, editor):
+    return lambda number, verdict, remedy="": audit.judge(store, editor, "", number, verdict, remedy, "test")
+
+
+def test_the_sample_is_twenty_distinct_corrections_and_stays_put(journal, store):
+    show(journal, [1, 2, 3] * 5)
+    early = audit.sample(store).items
+    show(journal, range(200))
+    with ThreadPoolExecutor(3) as pool:
+        [full, *others] = [each.items for each in pool.map(audit.sample, [store] * 3)]
+    show(journal, range(200, 400))
+    assert len(early) == 3 and full[:3] == early
+    assert len({each.typed for each in full}) == 20 and {each.first_hit for each in full} == {"Wallet"}
+    assert others == [full, full] and audit.sample(store).items == full
+
+
+@pytest.mark.parametrize(
+    "policy, advice",
+    [("balanced", "--policy careful"), ("careful", "--policy strict"), ("strict", "already strict")],
+)
+def test_over_a_tenth_wrong_raises_the_alert(journal, store, judge, policy, advice):
+    show(journal, range(30), policy)
+    audit.sample(store)
+    judge(1, "wrong"), judge(2, "unsure")
+    assert not judge(3, "wrong").alert and audit.standing(store) is None
+    assert advice in judge(4, "wrong").recommendation and audit.standing(store).alert
+    assert not judge(4, "right").alert
+
+
+def test_the_alert_lasts_until_a_later_sample_is_fully_judged(journal, store, judge, monkeypatch):
+    class NextWeek(datetime):
+        @classmethod
+        def now(cls, zone):
+            return datetime.now(zone) + timedelta(weeks=1)
+
+    show(journal, range(2))
+    first = audit.sample(store).week
+    judge(1, "wrong")
+    monkeypatch.setattr(audit, "datetime", NextWeek)
+    assert audit.sample(store).judged == 0
+    judge(1, "right")
+    assert audit.standing(store).week == first == audit.sample(store, first.lower()).week
+    judge(2, "right")
+    assert not audit.standing(store).alert
+
+
+@pytest.mark.parametrize("index, scopes", [("shop", ["shop"]), ("a,b", ["a", "b"]), ("logs-*", [""])])
+def test_a_remedy_goes_on_the_list_of_the_index(journal, store, judge, editor, index, scopes):
+    show(journal, [7], index=index)
+    audit.sample(store)
+    judge(1, "wrong", "block")
+    assert judge(1, "wrong", "whitelist").items[0].remedy == "whitelist"
+    assert [(each.scope, str(each)) for each in editor.entries(Kind.BLOCKED)] == [
+        (s, "red walet 7 → red wallet 7") for s in scopes
+    ]
+    assert [(each.scope, each.term, each.sources) for each in editor.entries(Kind.WHITELIST)] == [
+        (s, "walet", ("audit",)) for s in scopes
+    ]
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        ((1, "bad"), "right, wrong or unsure"),
+        ((1, "right", "block"), "goes with the verdict wrong"),
+        ((2, "right"), "no item 2"),
+        ((1, "wrong", "whitelist"), "pinned"),
+    ],
+)
+def test_a_bad_verdict_changes_nothing(journal, store, judge, arguments, message):
+    show(journal, [1], reason="pinned")
+    audit.sample(store)
+    with pytest.raises(UserError, match=message):
+        judge(*arguments)
+    assert audit.sample(store).judged == 0
+
+
+@pytest.mark.parametrize(
+    "typed, suggested, term",
+    [
+        ("Flickr upload guide", "flicker upload guide", "Flickr"),
+        ("灵犀平台 申请", "灵溪平台 申请", "灵犀平台"),
+        ("kubeflow部署", "kube flow部署", "kubeflow"),
+        ('title:"air tabel" -red', 'title:"air table" -red', "tabel"),
+        ("my sql sql", "mysql sql", "my sql"),
+        ("ＶＰＮ 接続", "VPN 接続", "ＶＰＮ"),
+    ],
+)
+def test_the_term_to_whitelist_is_what_was_changed(typed, suggested, term):
+    assert audit.changed_term(typed, suggested) == term
+
+
+@given(*[st.text("aİ蓝ー\u0301 -", max_size=8)] * 2)
+def test_the_term_is_always_part_of_the_query(typed, suggested):
+    assert audit.changed_term(typed, suggested) in typed
