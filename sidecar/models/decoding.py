@@ -43,7 +43,7 @@ def beam_search(
         kept = tokens.flatten(0, 1).index_select(0, parents).view(batch, beams, -1)
         tokens = torch.cat([kept, chosen[..., None]], 2)
         done = (chosen == END) | (chosen == PAD) | (lengths <= step + 1)[:, None]
-        if not done.is_cuda and done.all():  # a graph cannot look at its values
+        if done.is_cpu and done.all():  # a graph cannot look at its values
             break
         cache = [layer.index_select(1, parents) for layer in cache]
     found = torch.nn.functional.pad(tokens[..., 1:], (0, steps + 1 - tokens.shape[2]))

@@ -38,6 +38,10 @@ def rank() -> int:
     return distributed.get_rank() if distributed.is_initialized() else 0
 
 
+def ranks() -> int:
+    return distributed.get_world_size() if distributed.is_initialized() else 1
+
+
 class _Batches(IterableDataset[Batch]):
     def __init__(self, course: Course[Any], seed: str) -> None:
         self._course, self._seed = course, seed
@@ -90,8 +94,7 @@ class Fitting:
         At the end the model has the weights that did best on the held-out queries.
         """
         progress, course = self.progress, self._course
-        ranks = distributed.get_world_size() if distributed.is_initialized() else 1
-        net = nn.parallel.DistributedDataParallel(self._net) if ranks > 1 else self._net
+        net = nn.parallel.DistributedDataParallel(self._net) if ranks() > 1 else self._net
         enough = max(course.most_epochs * len(course.weights), _FEWEST_EXAMPLES)
         # A GPU takes examples faster than one process can make them.
         workers = (
@@ -102,8 +105,8 @@ class Fitting:
         for source, target in batches:
             self._step(net, source, target)
             # All ranks go by the same count and the same clock, and so stop at the same step.
-            totals = torch.tensor([len(source), (clock() - started) / ranks], device=self._device)
-            if ranks > 1:
+            totals = torch.tensor([len(source), (clock() - started) / ranks()], device=self._device)
+            if ranks() > 1:
                 distributed.all_reduce(totals)
             before, progress.steps = progress.share, progress.steps + 1
             progress.examples, progress.seconds = progress.examples + int(totals[0]), float(totals[1])

@@ -8,9 +8,10 @@ import regex
 
 from sidecar.text import japanese
 from sidecar.text.fold import bare, fold
+from sidecar.text.tokens import CJK
 
 _SCRIPTS = {
-    "latin": regex.compile(r"[\p{L}--[\p{Han}\p{Hiragana}\p{Katakana}ー]]", regex.V1),
+    "latin": regex.compile(rf"[\p{{L}}--[{CJK}]]", regex.V1),
     "hiragana": regex.compile(r"\p{Hiragana}"),
     "katakana": regex.compile(r"\p{Katakana}"),
     "kanji": regex.compile(r"\p{Han}"),

@@ -18,7 +18,7 @@ from sidecar.corpus import store
 from sidecar.errors import UserError
 from sidecar.models.catalog_course import CatalogCourse
 from sidecar.models.course import Course
-from sidecar.models.fitting import Fitting, Progress, rank
+from sidecar.models.fitting import Fitting, Progress, rank, ranks
 from sidecar.models.guide_course import GuideCourse
 from sidecar.models.material import Material
 from sidecar.models.model import read_tensors
@@ -72,7 +72,7 @@ def train(
                 facts.append(
                     {"model": kind, "preset": preset, "device": device.type, "texts": len(course.weights)}
                     | {name: value for name, value in asdict(fitting.progress).items() if name != "share"}
-                    | {"resumed_at_step": resumed_at}
+                    | {"ranks": ranks(), "resumed_at_step": resumed_at}
                     | course.finish()
                 )
         if rank() == 0:
@@ -102,8 +102,8 @@ def _resume(course: Course[Any], checkpoint: Path, device: torch.device) -> tupl
         tensors, saved = read_tensors(checkpoint)
         if saved.get("digest") == about["digest"]:
             fitting.restore(tensors, saved)
-    if distributed.is_initialized():
-        states: list[Any] = [None] * distributed.get_world_size()
+    if ranks() > 1:
+        states: list[Any] = [None] * ranks()
         distributed.all_gather_object(states, (about, fitting.progress.steps))
         if any(state != states[0] for state in states):
             raise UserError(
