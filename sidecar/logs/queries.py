@@ -1,19 +1,19 @@
-"""The queries in a log: one a line, or in a column or key with a usual name."""
+"""Just the queries of a log."""
 
+import sys
 from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 
-from sidecar.errors import UserError
-from sidecar.files import PLAIN, read_records
+from sidecar.logs.read import Log
 
-_NAMES = [PLAIN, "query", "user_query", "q", "search", "search term", "search_term", "keyword", "text"]
+_MOST_REPEATS = 1000
 
 
 def read_queries(path: Path, encoding: str = "utf-8") -> Iterator[str]:
-    empty = True
-    for record in read_records(path, encoding):
-        for query in next((record[name] for name in _NAMES if name in record), []):
-            empty = False
-            yield query
-    if empty:
-        raise UserError(f"{path} holds no queries: give one a line, or in a column or key named query")
+    """A counted one comes that often, up to a limit. Bad lines are reported on standard error at the end."""
+    log = Log(path, encoding)
+    for search in log:
+        yield from repeat(search.text, min(search.count, _MOST_REPEATS))
+    if summary := log.bad.summary():
+        print(summary, file=sys.stderr)

@@ -17,6 +17,8 @@ class Search(msgspec.Struct, gc=False):
     """Distinct users, in a report."""
     corrected: bool = False
     """Whether the hits and clicks are those of a correction rather than of `text`."""
+    id: str = ""
+    """UBI's `query_id`, by which events refer to it."""
 
 
 class Event(msgspec.Struct, gc=False):

@@ -1,0 +1,70 @@
+"""Access logs in the combined or common format, as nginx and Apache write them. They tell no hits."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from functools import lru_cache
+from urllib.parse import unquote_to_bytes
+
+import webencodings
+
+from sidecar.files.lines import BadLines
+from sidecar.logs.records import Search
+
+LINE = re.compile(r'(\S+) \S+ .*?\[(\d\d/\w{3}/\d{4}):(\d\d):(\d\d):(\d\d) ([-+]\d{4})\] "([^"]*)" (\d{3}) ')
+PARAMETERS = [
+    "q",
+    "query",
+    "search",
+    "keyword",
+    "keywords",
+    "search_query",
+    "term",
+    "text",
+    "s",
+    "k",
+    "wd",
+    "kw",
+]
+_ROBOT = re.compile(r"[bB]ot[/;-]|[sS]pider|[cC]rawler")
+
+
+def read_requests(
+    lines: Iterable[str], bad: BadLines, encoding: str, parameter: str | None
+) -> Iterator[Search]:
+    """The successful requests that carry a query, by others than robots."""
+    names = [parameter] if parameter else PARAMETERS
+    for number, line in enumerate(lines, 1):
+        if (found := LINE.match(line)) is None:
+            if line.strip():
+                bad.add(number, "not in the combined log format")
+            continue
+        address, day, hour, minute, second, zone, request, status = found.groups()
+        if "?" not in request or status >= "400":
+            continue
+        values = dict(
+            part.partition("=")[::2] for part in request.partition("?")[2].rsplit(" ", 1)[0].split("&")
+        )
+        value = next(filter(None, map(values.get, names)), None)
+        if value is None or _ROBOT.search(line, found.end()):
+            continue
+        try:
+            text = _decoded(value, encoding)
+            when = _midnight(day, zone) + int(hour) * 3600 + int(minute) * 60 + int(second)
+        except UnicodeError:
+            bad.add(number, f"the query is not {encoding} text (--encoding names another, such as gbk)")
+        except ValueError:
+            bad.add(number, "no valid date")
+        else:
+            yield Search(text, time=when, user=address)
+
+
+@lru_cache(maxsize=1 << 16)
+def _decoded(value: str, encoding: str) -> str:
+    raw = unquote_to_bytes(value.replace("+", " ").replace("\\x", "%"))  # nginx writes raw bytes as \xE8
+    return str(webencodings.decode(raw, encoding, "strict")[0])
+
+
+@lru_cache(maxsize=64)
+def _midnight(day: str, zone: str) -> float:
+    return datetime.strptime(day + zone, "%d/%b/%Y%z").timestamp()

@@ -1,0 +1,119 @@
+"""A query log in any of the usual formats, which its first lines tell. It is read as a stream."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from sidecar.errors import UserError
+from sidecar.files import OBJECTS, TABLES
+from sidecar.files.lines import BadLines, ending, read_lines
+from sidecar.files.objects import read_values
+from sidecar.files.tables import SAMPLE_LINES, Header, column_name, likely_header, named_header, read_rows
+from sidecar.logs import nginx, slow
+from sidecar.logs.columns import NAMES, converter
+from sidecar.logs.objects import read_objects
+from sidecar.logs.records import Event, Search
+
+MAX_QUERY_LENGTH = 1000
+
+_JSON = re.compile(r'\s*\[?\s*\{\s*"|\s*[\[{]\s*$')
+_COUNTED = re.compile(r" +(\d{1,12}) (.*)")  # by `uniq -c`
+_ENDS_IN_COUNT = re.compile(r'[,;|\t] *"?\d+"?\s*$')
+
+
+class Log:
+    def __init__(self, source: Path, encoding: str = "utf-8", field: str | None = None) -> None:
+        """`field` names the column, key or URL parameter that holds the query, if it has no usual name."""
+        self._source, self.name = source, str(source)
+        self.bad = BadLines(self.name, tolerated=True)
+        self._encoding, self._field = encoding, field
+
+    def __iter__(self) -> Iterator[Search]:
+        """Raises UserError at the end if there was none."""
+        empty = True
+        for record in self.records():
+            if isinstance(record, Search):
+                empty = False
+                yield record
+        if empty:
+            raise self.holds_nothing()
+
+    def events(self) -> Iterator[Event]:
+        return (record for record in self.records() if isinstance(record, Event))
+
+    def records(self) -> Iterator[Search | Event]:
+        self.bad = bad = BadLines(self.name, tolerated=True)
+        for record in self._from_file(self._source):
+            if isinstance(record, Search):
+                if len(record.text) > MAX_QUERY_LENGTH:
+                    bad.remarks["long"] = f"ignored queries of over {MAX_QUERY_LENGTH:,} characters"
+                    continue
+                record.text = " ".join(record.text.split())
+                if not (record.text and record.count):
+                    continue
+            yield record
+
+    def holds_nothing(self) -> UserError:
+        why = self.bad.summary().partition("\n")[0].removeprefix(f"{self.name}: ")
+        hint = f"give one a line, or in a column, key or URL parameter named {self._field or 'query'}"
+        return UserError(f"{self.name} holds no queries: {why or hint}")
+
+    def _from_file(self, path: Path) -> Iterator[Search | Event]:
+        lines = read_lines(path, self._encoding, self.bad)
+        sample = list(islice(lines, SAMPLE_LINES))
+        lines, filled = chain(sample, lines), [line for line in sample if line.strip()]
+
+        def mostly(pattern: re.Pattern[str], anywhere: bool = False, share: float = 0.3) -> bool:
+            test = pattern.search if anywhere else pattern.match
+            return sum(bool(test(line[:20_000])) for line in filled) > share * len(filled)
+
+        if mostly(slow.LINE, anywhere=True) and all(
+            each in "".join(filled) for each in ("search_type", "source")
+        ):
+            return slow.read_slow_log(lines, self.bad)
+        if mostly(nginx.LINE):
+            return nginx.read_requests(lines, self.bad, self._encoding, self._field)
+        if ending(path) in OBJECTS or mostly(_JSON) or (filled and filled[0].strip() in "[{"):
+            return read_objects(read_values(lines, self.bad), self.bad, self._field)
+        if mostly(_COUNTED, share=0.9):
+            return (Search(found[2], int(found[1])) for found in map(_COUNTED.match, lines) if found)
+        is_table = ending(path) in TABLES or sum("\t" in line.strip() for line in filled) > 0.9 * len(filled)
+        header = named_header(sample, [column_name(self._field)] if self._field else NAMES["text"])
+        # In a list of queries, a line that says `search` is a query.
+        if header and (is_table or _heads_a_table(header, sample)):
+            return self._from_table(lines, header)
+        if not is_table:
+            return map(Search, lines)
+        guess = likely_header(sample)
+        if (
+            len(guess.names) == 2
+            and mostly(_ENDS_IN_COUNT, anywhere=True, share=0.9)
+            and guess.names[1].isdecimal()
+        ):
+            return self._from_table(lines, Header(guess.separator, 0, ["query", "count"]))
+        if len(guess.names) > 1 or self._field:
+            raise UserError(
+                f"{path} has no column named {self._field or 'query'}: "
+                f"it begins with {', '.join(guess.names)[:200]}"
+            )
+        return self._from_table(lines, Header(",", 0, ["query"]))
+
+    def _from_table(self, lines: Iterator[str], header: Header) -> Iterator[Search]:
+        convert, width = converter(header.names, self.bad, self._field), len(header.names)
+        assert convert
+        for number, cells in read_rows(lines, header, self.bad):
+            try:
+                if len(cells) > width and any(cells[width:]):
+                    raise ValueError("more cells than columns")
+                if not cells[0].startswith(("# ", "##")):
+                    yield convert(cells)
+            except ValueError as error:
+                self.bad.add(number, str(error))
+
+
+def _heads_a_table(header: Header, sample: list[str]) -> bool:
+    if len(header.names) == 1:
+        return header.line == 1 and header.names == ["query"]
+    rows = [line for line in sample[header.line :] if line.strip()]
+    return sum(header.separator in line for line in rows) > len(rows) / 2
