@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from sidecar.models.transformer import END, PAD, START, Memory, Transformer
@@ -13,8 +15,27 @@ NEVER = -1e9
 
 def likelihoods(net: Transformer, memory: Memory, targets: Tensor) -> Tensor:
     """[B, K]: the log-probability of each of `targets` [B, K, T]."""
-    each = net.log_probabilities(net.follow(memory, targets)).gather(3, targets[..., None])[..., 0]
+    states = net.follow(memory, targets)
+    if states.is_cpu:  # a graph cannot have shapes that depend on values
+        distinct, places = _distinct_states(targets.numpy())
+        each = net.log_probabilities(states.flatten(0, 2)[distinct])[places, targets]
+    else:
+        each = net.log_probabilities(states).gather(3, targets[..., None])[..., 0]
     return each.masked_fill(targets == PAD, 0).sum(2)
+
+
+def _distinct_states(targets: NDArray[np.int64]) -> tuple[Tensor, Tensor]:
+    """The flat indices of the states worth a softmax, and [B, K, T]: which of them stands for each state.
+
+    Softmax over the vocabulary is most of a CPU's work, and until a target parts from its source's first
+    target, their states are the same.
+    """
+    states = np.arange(targets.size).reshape(targets.shape)
+    parted = np.zeros(targets.shape, bool)
+    np.logical_or.accumulate(targets[..., :-1] != targets[:, :1, :-1], 2, out=parted[..., 1:])
+    needed = np.where(parted, states, states[:, :1]) * (targets != PAD)
+    distinct, places = np.unique(needed, return_inverse=True)
+    return torch.from_numpy(distinct), torch.from_numpy(places.reshape(targets.shape))
 
 
 def beam_search(

@@ -7,7 +7,9 @@ own, and run as rows of one batch. They are fused by score gap: the view that ga
 
 import math
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -41,6 +43,10 @@ class _Job(NamedTuple):
     source: list[int]
     typed: list[int]
     slip: float
+
+
+_Found = Iterator[tuple[_Job, list[int], float]]
+"""Targets, each with its job and its gain."""
 
 
 class Guide(Model):
@@ -83,17 +89,30 @@ class Guide(Model):
     def score(self, typed: str, candidates: Sequence[str]) -> list[float]:
         if not 0 < len(typed) <= LONGEST:
             return [math.nan] * (1 + len(candidates))
-        texts = list(dict.fromkeys(text for text in (typed, *candidates) if len(text) == len(typed)))
-        targets = [self.tokens(text) for text in texts]
-        views = np.array(self._score([(source, targets) for source in self.sources(typed)]))
-        handicaps = np.outer(
-            np.array(self._slips) - self._slips[0], [_changed(t, targets[0]) for t in targets]
-        )
-        gaps = (views - views[:, :1] - handicaps).max(0)
-        fused = dict(zip(texts, (views[0, 0] + gaps).tolist(), strict=True))
+        tokens = {text: self.tokens(text) for text in (typed, *candidates) if len(text) == len(typed)}
+        sources = {text: self.sources(text) for text in tokens}
+        # The first view judges every text, and each other view only those that it cannot tell from `typed`.
+        judged = {
+            view: texts
+            for view, source in enumerate(sources[typed])
+            if len(texts := [text for text in tokens if not view or sources[text][view] == source]) > 1
+            or not view
+        }
+        found = self._score([(sources[typed][v], [tokens[text] for text in judged[v]]) for v in judged])
+        fused: dict[str, float] = {}
+        for (view, texts), scores in zip(judged.items(), found, strict=True):
+            for text, score in zip(texts, scores, strict=True):
+                handicap = (self._slips[view] - self._slips[0]) * _changed(tokens[text], tokens[typed])
+                fused[text] = max(found[0][0] + score - scores[0] - handicap, fused.get(text, -math.inf))
         return [fused.get(text, math.nan) for text in (typed, *candidates)]
 
     def propose(self, texts: Sequence[str]) -> list[list[Proposal]]:
+        return self._fused(texts, self._by_one_pass if self.tables["one_pass"] else self._by_beam)
+
+    def draft(self, texts: Sequence[str]) -> list[list[Proposal]]:
+        return self._fused(texts, self._by_encoder)
+
+    def _fused(self, texts: Sequence[str], search: Callable[[list[_Job]], _Found]) -> list[list[Proposal]]:
         jobs = [
             _Job(i, source, tokens, slip)
             for i, text in enumerate(texts)
@@ -101,26 +120,30 @@ class Guide(Model):
             for source, slip in zip(self.sources(text), self._slips, strict=True)
         ]
         gains: list[dict[str, float]] = [{} for _ in texts]
-        for job, target, gain in (self._by_one_pass if self.tables["one_pass"] else self._by_beam)(jobs):
+        for job, target, gain in search(jobs):
             if gain > LEAST_GAIN and target != job.typed:
                 places = zip(texts[job.place], job.typed, target, strict=True)
                 text = "".join([char if old == new else self._characters[new] for char, old, new in places])
                 gains[job.place][text] = max(gain, gains[job.place].get(text, gain))
         return [sorted(map(Proposal._make, each.items()), key=lambda p: -p.gain) for each in gains]
 
-    def _by_beam(self, jobs: list[_Job]) -> Iterator[tuple[_Job, list[int], float]]:
+    def _by_beam(self, jobs: list[_Job]) -> _Found:
         found = self.runtime.run(self._beam, [(job.source, job.typed) for job in jobs])
         for job, beams in zip(jobs, found, strict=True):
             for gain, *tokens in beams[:, : 1 + len(job.typed)].tolist():
                 yield job, [*map(int, tokens)], gain
 
-    def _by_one_pass(self, jobs: list[_Job]) -> Iterator[tuple[_Job, list[int], float]]:
-        """The encoder drafts whole targets. If there are any, the decoder judges them side by side."""
+    def _by_encoder(self, jobs: list[_Job]) -> _Found:
         changes = self.runtime.run(self._one_pass, [(job.source, job.typed) for job in jobs])
+        for job, each in zip(jobs, changes, strict=True):
+            for gain, draft in _drafts(job.typed, each):
+                yield job, draft, gain
+
+    def _by_one_pass(self, jobs: list[_Job]) -> _Found:
+        """The encoder drafts whole targets. If there are any, the decoder judges them side by side."""
         drafted = [
-            (job, drafts)
-            for job, each in zip(jobs, changes, strict=True)
-            if (drafts := _drafts(job.typed, each))
+            (job, [draft for _, draft, _ in found])
+            for job, found in groupby(self._by_encoder(jobs), itemgetter(0))
         ]
         scores = self._score([(job.source, [job.typed, *drafts]) for job, drafts in drafted])
         for (job, drafts), (as_typed, *others) in zip(drafted, scores, strict=True):
@@ -154,8 +177,8 @@ def _changed(target: list[int], typed: list[int]) -> int:
     return sum(map(int.__ne__, target, typed))
 
 
-def _drafts(typed: list[int], changes: Floats) -> list[list[int]]:
-    """The likeliest combinations of the changes that the encoder favours."""
+def _drafts(typed: list[int], changes: Floats) -> list[tuple[float, list[int]]]:
+    """The likeliest combinations of the changes that the encoder favours, each after its gain."""
     drafts = [(0.0, typed)]
     for place in np.flatnonzero(changes[: len(typed), 0, 0] > LEAST_GAIN).tolist():
         drafts += [
@@ -165,4 +188,4 @@ def _drafts(typed: list[int], changes: Floats) -> list[list[int]]:
             for total, draft in drafts
         ]
         drafts = sorted(drafts, reverse=True)[: TARGETS_A_ROW - 1]
-    return [draft for total, draft in drafts if total > LEAST_GAIN and draft is not typed]
+    return [(total, draft) for total, draft in drafts if total > LEAST_GAIN and draft is not typed]

@@ -44,6 +44,10 @@ class Model(ABC):
     def propose(self, texts: Sequence[str]) -> list[list[Proposal]]:
         """For each text, other texts that may have been meant, best first."""
 
+    def draft(self, texts: Sequence[str]) -> list[list[Proposal]]:
+        """As much of `propose` as one pass of the encoder gives: none, unless targets are aligned."""
+        return [[] for _ in texts]
+
     @abstractmethod
     def score(self, typed: str, candidates: Sequence[str]) -> list[float]:
         """The log-probability that `typed` was meant, then that each candidate was. NaN: it cannot tell."""

@@ -37,6 +37,8 @@ class Models:
         self.failed = False
         """After an error on the device. From then on there are no scores and no proposals."""
         self.device = runtime.device.type
+        self.searches = self.device == "cuda"
+        """Whether to decode for proposals. That would take a CPU longer than all the rest of a correction."""
         self._models, self._runtime = {model.kind: model for model in models}, runtime
         for model in models:
             if isinstance(model, Catalog):
@@ -47,9 +49,8 @@ class Models:
     def open(cls, folder: Path) -> "Models":
         """`folder` is from `store.current`. Raises `UserError`, naming the file, if one is not fit to use."""
         paths = {kind: folder / f"{kind}.safetensors" for kind in KINDS}
-        torch.set_num_threads(
-            1
-        )  # the work is too small to share, and the other cores have workers of their own
+        # The work is too small to share, and the other cores have workers of their own.
+        torch.set_num_threads(1)
         models = [KINDS[kind].load(path) for kind, path in paths.items() if path.exists()]
         if not models:
             raise UserError(f"{folder} holds no model: train it again")
@@ -73,7 +74,7 @@ class Models:
     def propose(self, typed: str) -> list[Proposal]:
         """Best first. Nothing is protected and nothing is checked for hits."""
         model = self._model_for(typed)
-        proposals = model and self._guarded(model.propose, [typed])
+        proposals = model and self._guarded(model.propose if self.searches else model.draft, [typed])
         return proposals[0] if proposals else []
 
     def _model_for(self, text: str) -> Model | None:

@@ -4,19 +4,22 @@ import math
 import shutil
 
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sidecar.errors import UserError
 from sidecar.models import model as model_file
 from sidecar.models.guide import Guide
-from sidecar.models.models import Models
+from sidecar.models.models import KINDS, Models
+from sidecar.models.runtime import Runtime
 from sidecar.models.transformer import Transformer
 
 
 @pytest.fixture(scope="module")
 def models(folder):
     models = Models.open(folder)
+    models.searches = True  # as on CUDA
     models.warm_up()
     assert models.calls == 0
     return models
@@ -47,6 +50,14 @@ def test_a_typo_is_mended_in_the_documents_spelling(models, typed, meant):
 @pytest.mark.parametrize("text", ["蓝牙耳机", "篮球鞋", "キーボード", "LEATHER wallet"])
 def test_what_is_spelt_right_is_left(models, text):
     assert [each for each in models.propose(text) if each.gain >= 0] == []
+
+
+def test_a_cpu_proposes_only_what_one_pass_of_an_encoder_gives(folder):
+    runtime = Runtime(torch.device("cpu"))
+    models = Models([kind.load(folder / f"{name}.safetensors") for name, kind in KINDS.items()], runtime)
+    assert models.propose("篮牙耳机")[0].text == "蓝牙耳机"
+    assert models.propose("leather walet") == []
+    assert runtime.batches == 1
 
 
 def test_guide_changes_han_characters_only_and_judges_one_length_only(models):
