@@ -54,7 +54,7 @@ def train(
         return
     if not find_spec("torch"):
         raise UserError("training needs torch: run `pip install '.[models]'` in the project's folder")
-    material = _material(data, index, log, pairs, decay, encoding)
+    material = read_material(data, index, log, pairs, decay, encoding)
 
     from sidecar.models import train
 
@@ -70,23 +70,25 @@ def train(
         )
 
 
-def _material(
+def read_material(
     data: Path, index: str, log: Path | None, pairs: Path | None, decay: float, encoding: str
 ) -> "Material":
     from sidecar.corpus import store
     from sidecar.corpus.snapshot import Snapshot
     from sidecar.corpus.texts import build_queries
+    from sidecar.logs.pairs import read_pairs
     from sidecar.logs.queries import read_queries
     from sidecar.models.material import Material, query_weights
 
     if not (folder := store.current(data, index)):
         raise UserError(f"{data} has no snapshot of {index}: run `didyoumean build` first")
     snapshot = Snapshot.open(folder)
-    queries = (
-        build_queries((text, 1, None) for text in read_queries(log, encoding)) if log else snapshot.queries
-    )
+    queries = build_queries(read_queries(log, encoding)) if log else snapshot.queries
     return Material(
-        list(snapshot.fields.all()), query_weights(list(queries.rows()), decay), snapshot.facts.languages
+        list(snapshot.fields.all()),
+        query_weights(list(queries.rows()), decay),
+        snapshot.facts.languages,
+        list(read_pairs(pairs, encoding)) if pairs else (),
     )
 
 

@@ -1,19 +1,16 @@
-"""Just the queries of a log."""
+"""Just the queries of a log, each with its count and time."""
 
 import sys
 from collections.abc import Iterator
-from itertools import repeat
 from pathlib import Path
 
+from sidecar.corpus.texts import Logged
 from sidecar.logs.read import Log
 
-_MOST_REPEATS = 1000
 
-
-def read_queries(path: Path, encoding: str = "utf-8") -> Iterator[str]:
-    """A counted one comes that often, up to a limit. Bad lines are reported on standard error at the end."""
+def read_queries(path: Path, encoding: str = "utf-8") -> Iterator[Logged]:
+    """Bad lines are reported on standard error at the end."""
     log = Log(path, encoding)
-    for search in log:
-        yield from repeat(search.text, min(search.count, _MOST_REPEATS))
+    yield from ((search.text, search.count, search.time) for search in log)
     if summary := log.bad.summary():
         print(summary, file=sys.stderr)

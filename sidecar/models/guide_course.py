@@ -81,10 +81,6 @@ class GuideCourse(Course[Guide]):
         accuracy = {}
         for name in ("one_pass", "beam"):
             model.tables["one_pass"] = name == "one_pass"
-            answers = [
-                found[0].text if found and found[0].gain >= 0 else text
-                for text, found in zip(typed, model.propose(typed), strict=True)
-            ]
-            accuracy[name] = sum(map(str.__eq__, answers, meant)) / len(meant)
+            accuracy[name] = sum(map(str.__eq__, model.correct(typed), meant)) / len(meant)
         model.tables["one_pass"] = accuracy["one_pass"] >= accuracy["beam"] - _AS_GOOD
         return {f"{name}_accuracy": round(share, 3) for name, share in accuracy.items()}

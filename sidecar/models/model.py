@@ -56,6 +56,13 @@ class Model(ABC):
     def programs(self) -> list[Program]:
         """Those that `propose` and `score` run."""
 
+    def correct(self, texts: Sequence[str]) -> list[str]:
+        """What the model alone makes of each text, with no snapshot and no ranker."""
+        return [
+            found[0].text if found and found[0].gain >= 0 else text
+            for text, found in zip(texts, self.propose(texts), strict=True)
+        ]
+
     def serve_on(self, runtime: Runtime) -> Self:
         self.runtime = runtime
         self.net.eval().to(runtime.device, torch.bfloat16 if runtime.device.type == "cuda" else torch.float32)

@@ -191,7 +191,7 @@ def test_a_log_with_no_query_is_an_error(log, name, content):
         seen(log(name, content))
 
 
-def test_build_and_train_get_a_counted_query_that_often(tmp_path, capsys):
+def test_build_and_train_get_each_query_with_its_count(tmp_path, capsys):
     (path := tmp_path / "q.csv").write_text("query,count\nwalet,2\nbag,x\nlamp,99999999999\n")
-    assert list(read_queries(path)) == ["walet"] * 2 + ["lamp"] * 1000
+    assert list(read_queries(path)) == [("walet", 2, None), ("lamp", 99999999999, None)]
     assert "skipped 1 bad line (3)" in capsys.readouterr().err

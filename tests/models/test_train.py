@@ -1,6 +1,7 @@
 """`didyoumean train`"""
 
 import json
+import math
 import subprocess
 import sys
 
@@ -9,10 +10,12 @@ from filelock import FileLock
 from servers import wait_for
 from support import COMMAND, error_line, run
 
+from sidecar.cli.train import read_material
 from sidecar.corpus import store
 from sidecar.errors import UserError
 from sidecar.models.material import Material, query_weights
 from sidecar.models.models import Models
+from sidecar.models.presets import DECAY
 
 DAY = 86_400
 
@@ -33,6 +36,18 @@ def test_a_newly_popular_name_overtakes_an_old_one(train_tiny, tmp_path):
         train_tiny(tmp_path, Material(["演唱会门票"], query_weights(log), ["zh"]), 40)
         models = Models.open(store.current(tmp_path, "shop", "model"))
         assert models.propose("歌手彰尾演唱会")[0].text == f"歌手{name}演唱会"
+
+
+def test_a_logs_dates_and_counts_and_real_pairs_reach_the_models(tmp_path):
+    docs, log, pairs = (tmp_path / name for name in ("docs.txt", "log.csv", "pairs.tsv"))
+    docs.write_text("sofa bed\n")
+    log.write_text("query,count,date\nold,9,2025-01-01\nnew,9,2025-04-01\n")
+    pairs.write_text("sofa bde\tsofa bed\t3\n")
+    assert run("build", "--data", tmp_path, "--index", "shop", "--docs", docs, "--log", log).returncode == 0
+    for source in (None, log):
+        material = read_material(tmp_path, "shop", source, pairs, DECAY, "utf-8")
+        assert material.queries == pytest.approx({"new": math.log(10), "old": math.log(10) / 2}, 1e-3)
+        assert material.pairs == [("sofa bde", "sofa bed", 3)]
 
 
 def test_a_killed_run_resumes_and_its_models_outlive_a_rebuild(built):
@@ -101,6 +116,7 @@ def test_an_index_with_no_words_is_refused(train_tiny, tmp_path):
         (["--shared-ids", "tonal"], "phonetic, fuzzy, visual"),
         (["--index", "other"], "run `didyoumean build` first"),
         (["--log", "missing.txt"], "missing.txt"),
+        (["--pairs", "missing.tsv"], "missing.tsv"),
     ],
 )
 def test_bad_input_gets_one_line(built, options, message):
