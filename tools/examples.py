@@ -1,11 +1,14 @@
 """What the ranker is fitted on: a suite's cases, slips of kinds that the suites lack, and small indices."""
 
+import json
 import random
 import re
+import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import islice
+from itertools import groupby, islice
+from pathlib import Path
 from typing import NamedTuple
 
 import jaconv
@@ -15,8 +18,9 @@ import wordfreq
 from pypinyin import lazy_pinyin
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
-from suites import Case, Suite
+from suites import Case, Suite, is_right
 
+from sidecar.corpus.build import build_snapshot
 from sidecar.corpus.documents import holding
 from sidecar.correct.corrector import Corrector
 from sidecar.correct.features import Features
@@ -32,7 +36,7 @@ Slip = Callable[[str, random.Random], str]
 class Example(NamedTuple):
     suite: str
     group: str
-    """`real`, `made` or `small`."""
+    """`real`, `made`, `small` or `written`."""
     case: Case
     texts: list[str]
     answers: list[str]
@@ -79,6 +83,20 @@ def _misconverted(word: str) -> str:
     return next((other for other in _by_reading()[_kana(word)] if other != word), word)
 
 
+@cache
+def _by_pinyin() -> dict[str, list[str]]:
+    chars = defaultdict(list)
+    for char in dict.fromkeys("".join(wordfreq.top_n_list("zh", 8000))):
+        chars[_pinyin(char)].append(char)
+    return chars
+
+
+def _homophone(text: str, rng: random.Random) -> str:
+    """One that makes no other word."""
+    typed = _somewhere(_HAN, lambda char: rng.choice(_by_pinyin()[_pinyin(char)] or [char]))(text, rng)
+    return text if typed in _common_words("zh") else typed
+
+
 def _halves_swapped(text: str) -> str:
     return " ".join(text.split()[::-1]) if " " in text else text[2:] + text[:2]
 
@@ -90,6 +108,7 @@ _WIDE = _somewhere(_WORD, lambda word: jaconv.h2z(word, ascii=True))
 _ORDER = _somewhere(r"^(\w+ \w+|\w{4,5})$", _halves_swapped)
 _SLIPS: dict[str, dict[str, Slip]] = {
     "zh": {
+        "homophone": _homophone,
         "pinyin": _somewhere(f"^{_HAN}{{2,6}}$", _pinyin),
         "spaced pinyin": _somewhere(f"^{_HAN}{{2,6}}$", lambda text: " ".join(lazy_pinyin(text))),
         "fuzzy pinyin": _somewhere(
@@ -109,6 +128,7 @@ _SLIPS: dict[str, dict[str, Slip]] = {
     },
     "ja": {
         "hiragana": _somewhere(_KATAKANA, japanese.hiragana),
+        "long vowel": _somewhere("(?<=[ァ-ヶ]{2})ー|(?<=ー[ァ-ヶ])ー", lambda _: ""),
         "half width": _somewhere(_KATAKANA, jaconv.z2h),
         "kana": _somewhere(f"^[^a-zA-Z]*{_HAN}[^a-zA-Z]*$", _kana),
         "romaji": _somewhere(
@@ -183,34 +203,44 @@ def real_neighbours(language: str, documents: list[str], rng: random.Random) -> 
     for word in rng.sample(words, min(len(words), 8)):
         near = process.extract(common[word], common, scorer=OSA.distance, score_cutoff=int(language != "zh"))
         # To an index that stems, or for a user, `wallets` is `wallet`.
-        yield from [other for _, _, other in near if word not in other and other not in word][:1]
+        yield from [other for _, _, other in near if word not in other and other not in word]
+
+
+def written_examples() -> Iterator[Example]:
+    """The tests' own cases, on indices too small to have statistics."""
+    tests = Path(__file__).parents[1] / "tests"
+    indices = tomllib.loads((tests / "correct/languages.toml").read_text(encoding="utf-8"))["index"]
+    rows = [(each["documents"], *pair, "match") for each in indices for pair in each["queries"].items()]
+    cases = map(json.loads, (tests / "cases.jsonl").read_text(encoding="utf-8").splitlines())
+    rows += [(each["docs"], each["query"], each["first"], each["search"]) for each in cases]
+    for documents, group in groupby(rows, lambda row: row[0]):
+        corrector = Corrector(build_snapshot([document] for document in documents))
+        for _, query, first, search in group:
+            matching = Matching.PHRASE if search == "match_phrase" else Matching.ALL_WORDS
+            if search != "query_string":  # its operators are taken out before the corrector sees it
+                case = Case(query, (first,) if first else (), "written", matching)
+                yield example("written", "written", case, corrector)
+
+
+def example(suite: str, group: str, case: Case, judge: Corrector) -> Example:
+    found = judge.candidates(case.query, case.matching)
+    texts, answers = [each.text for each, _ in found], [each.answer for each, _ in found]
+    right = [is_right(case, text, judge.snapshot.facts.analysis.stems) for text in texts]
+    return Example(suite, group, case, texts, answers, [features for _, features in found], right)
 
 
 def examples(suite: Suite) -> Iterator[Example]:
     rng, corrector = random.Random(0), suite.corrector()
 
-    def example(group: str, case: Case, judge: Corrector) -> Example:
-        found = judge.candidates(case.query, case.matching)
-        texts = [candidate.text for candidate, _ in found]
-        right = [suite.is_right(case, text) for text in texts]
-        return Example(
-            suite.name,
-            group,
-            case,
-            texts,
-            [candidate.answer for candidate, _ in found],
-            [features for _, features in found],
-            right,
-        )
-
-    whole = [example("real", case, corrector) for case in suite.cases]
-    whole += [example("made", case, corrector) for case in made_cases(suite, corrector, rng)]
+    whole = [example(suite.name, "real", case, corrector) for case in suite.cases]
+    whole += [example(suite.name, "made", case, corrector) for case in made_cases(suite, corrector, rng)]
     yield from whole
 
     # A small index holds what each typo meant, and for some other queries the very document that tempts most.
     by_length = sorted(suite.documents, key=len)
     for _ in range(min(SMALL_INDICES, len(whole) // 10)):
-        chosen, documents = rng.sample(whole, 12), rng.sample(by_length, rng.choice([1, 3, 30, 200]))
+        chosen = rng.sample(whole[: len(suite.cases)], 5) + rng.sample(whole[len(suite.cases) :], 7)
+        documents = rng.sample(by_length, rng.choice([1, 3, 30, 200]))
         for each in chosen:
             for text in each.case.right[:1] or each.texts[: rng.random() < 0.2]:
                 ids = [corrector.snapshot.token_ids.get(token.text.lower(), -1) for token in tokenize(text)]
@@ -218,6 +248,7 @@ def examples(suite: Suite) -> Iterator[Example]:
                     by_length[i] for i in holding(corrector.snapshot.documents, np.array(ids, np.int32), 1)
                 ]
         small = suite.corrector(documents)
-        yield from (example("small", each.case, small) for each in chosen)
+        yield from (example(suite.name, "small", each.case, small) for each in chosen)
         words = [word for word in real_neighbours(suite.name[:2], documents, rng) if not small.has_hits(word)]
-        yield from (example("small", Case(word, (), "real word"), small) for word in words[:3])
+        real = [example(suite.name, "small", Case(word, (), "real word"), small) for word in words]
+        yield from sorted(real, key=lambda e: min([f.measures["cost"] for f in e.features], default=99))[:3]

@@ -12,6 +12,7 @@ from sidecar.corpus.build import build_snapshot
 from sidecar.corpus.snapshot import Analysis
 from sidecar.correct.corrector import Corrector
 from sidecar.correct.suggestion import Matching
+from sidecar.kernels import compile_kernels
 from sidecar.text import english
 from sidecar.text.fold import fold
 from sidecar.text.tokens import tokenize
@@ -36,18 +37,20 @@ class Suite:
 
     def corrector(self, documents: list[str] | None = None) -> Corrector:
         """For the whole suite, or for a few of its documents with no log."""
+        compile_kernels()
         analysis = Analysis(stems=self._english, drops_stop_words=self._english)
         texts = ([document] for document in documents or self.documents)
         return Corrector(build_snapshot(texts, () if documents else self.log, analysis))
 
-    def is_right(self, case: Case, text: str) -> bool:
-        return self._key(text) in map(self._key, case.right)
 
-    def _key(self, text: str) -> str:
-        words = [token.text for token in tokenize(fold(text))]
-        if self._english:
+def is_right(case: Case, text: str, stems: bool) -> bool:
+    def key(each: str) -> str:
+        words = [token.text for token in tokenize(fold(each))]
+        if stems:
             words = [english.stem(word) for word in words if word not in english.STOP_WORDS]
         return "".join(words)
+
+    return key(text) in map(key, case.right)
 
 
 def _lines(path: Path) -> list[str]:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+import typer
+
 from sidecar.cli.build import learn
 from sidecar.errors import UserError
 
@@ -26,6 +28,7 @@ def corrector_from(
 ) -> "Corrector":
     from sidecar.corpus import store
     from sidecar.corpus.snapshot import Snapshot
+    from sidecar.correct.consult import open_models
     from sidecar.correct.corrector import Corrector
 
     if docs:
@@ -34,7 +37,13 @@ def corrector_from(
         raise UserError("name the documents with --docs FILE, or a snapshot with --data DIR --index NAME")
     if not (folder := store.current(data, index)):
         raise UserError(f"{data} holds no snapshot of {index}: make one with didyoumean build")
-    return Corrector(Snapshot.open(folder))
+    models = None
+    if trained := store.current(data, index, "model"):
+        try:
+            models = open_models(trained)
+        except UserError as error:
+            typer.echo(f"didyoumean: going on with the snapshot alone: {error}", err=True)
+    return Corrector(Snapshot.open(folder), models)
 
 
 def typed_lines() -> Iterator[str]:

@@ -34,12 +34,10 @@ def suggest(
     json: Json = False,
 ) -> None:
     """Correct queries against a file or a snapshot, with no server."""
-    from sidecar.correct.guard import Whitelist
-    from sidecar.correct.rules import Rules
-    from sidecar.lists.file import whitelist_terms
+    from sidecar.lists.live import rules_in
 
     corrector = corrector_from(docs, field, log, encoding, data, index)
-    rules = Rules(Whitelist(whitelist_terms(data, index or ""))) if data else None
+    rules = rules_in(data, index or "") if data else None
     for query, suggestions in answers(corrector, queries or typed_lines(), rules, policy):
         typer.echo(_as_json(query, suggestions or []) if json else as_text(query, suggestions))
 
@@ -52,16 +50,12 @@ def answers(
 ) -> Iterator[tuple[str, list[Suggestion] | None]]:
     """Each query with its suggestions, or None if it has hits."""
     from sidecar.correct.rules import NO_RULES
+    from sidecar.text.fold import encodable
 
     for query in speeding_up(queries):
-        query = query.encode(errors="replace").decode()  # an argument's stray bytes cannot be printed
-        found, has_hits = (
-            corrector.correct(query, rules=rules or NO_RULES, policy=policy),
-            corrector.has_hits(query),
-        )
-        # A document can hold every character of 蓝牙机耳, and still not its words.
-        found = [each for each in found if not has_hits or each.reason in ("swap", "missing")]
-        yield query, None if has_hits and not found else found
+        query = encodable(query)  # an argument's stray bytes cannot be printed
+        found = corrector.rescue(query, rules=rules or NO_RULES, policy=policy)
+        yield query, None if not found and corrector.has_hits(query) else found
 
 
 def as_text(query: str, suggestions: list[Suggestion] | None) -> str:

@@ -78,17 +78,16 @@ def build_snapshot(
         for token in dict.fromkeys([*commonest, *np.unique(part_terms).tolist()])
         if scripts[token] >= Script.KATAKANA and len(words[token]) <= LONGEST_WORD
     ]
-    phrases, readings = _phrases(
-        text.ids, (field for i in np.flatnonzero(in_japanese) for field in fields[i])
-    )
+    japanese_fields = [field for i in np.flatnonzero(in_japanese) for field in fields[i]]
+    phrases, readings = _phrases(text.ids, japanese_fields)
+    titles = {field.strip() for field in japanese_fields if not field.isascii()}
     prior = [
         general.token_log_probability(*each, languages) for each in zip(words, scripts.tolist(), strict=True)
     ]
-    is_han, kinds = scripts == Script.HAN, len(Script) + 1
-    novelty = (np.bincount(scripts, counts == 1, kinds) + 1) / (np.bincount(scripts, counts, kinds) + 2)
+    is_han = scripts == Script.HAN
     keys = [japanese.spelling_key(words[token]) for token in spelt]
     return Snapshot(
-        Facts(len(fields), len(text.tokens), languages, analysis, tuple(novelty.tolist())),
+        Facts(len(fields), len(text.tokens), languages, analysis),
         Vocabulary(
             np.frombuffer(text.ids.tobytes(), np.uint8),
             np.flatnonzero(
@@ -115,6 +114,11 @@ def build_snapshot(
         ),
         stems=stems,
         readings=readings,
+        titles=build_lexicon(
+            (japanese.title_key(phrase), 0, entry)
+            for entry, phrase in enumerate(phrases, len(words))
+            if phrase in titles
+        ),
         letters=build_letters([*filter(str.isalpha, keys[:_MOST_SPELLINGS]), *general.spellings(languages)]),
         fields=build_fields(field for texts in fields for field in texts),
         queries=queries,

@@ -37,8 +37,6 @@ class Facts(msgspec.Struct, frozen=True):
     """In the documents and the log."""
     languages: tuple[str, ...]
     analysis: Analysis
-    novelty: tuple[float, ...]
-    """By script, the share of tokens that occur once: how often a word that is spelt right is a new one."""
 
 
 class Entries(NamedTuple):
@@ -83,6 +81,8 @@ class Snapshot:
     """Terms by `english.stem`, if the index stems."""
     readings: Lexicon
     """Japanese words and titles by `japanese.sound_key`."""
+    titles: Lexicon
+    """Japanese titles by `japanese.title_key`."""
     letters: Ngrams
     fields: Strings
     """The documents' distinct texts."""

@@ -1,4 +1,4 @@
-"""The best paths through a lattice that some document holds."""
+"""The best paths through a lattice that some document holds, unless `held` is off."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,6 +55,7 @@ def best_paths(
     first: int,
     last: int,
     limit: int,
+    held: bool,
 ) -> Ints:
     """Up to `limit` edited paths from `first` to `last`, as rows (path, start, end, entry, cost, kind)."""
     ranking = np.zeros((last + 1, WIDTH), np.int64)
@@ -103,7 +104,7 @@ def best_paths(
                     n = min(n + 1, MOST_TOKENS - 1)
             edited = edited or rows[row, 2] != _KEEP
             at, back, steps = groups[group, 0], paths[at, back, 1], steps + 1
-        if edited and intersect(documents, tokens[:n], scratch, hit):
+        if edited and (not held or intersect(documents, tokens[:n], scratch, hit)):
             count, taken = count + steps, taken + 1
             if taken == limit:
                 break

@@ -7,10 +7,10 @@ import regex
 
 from sidecar.corpus.documents import GLUED
 from sidecar.corpus.snapshot import Snapshot
-from sidecar.correct.evidence import Evidence, evidence_for
+from sidecar.correct.evidence import NO_EDGE, Evidence, evidence_for, no_evidence
 from sidecar.correct.kinds import Kind
 from sidecar.correct.lattice import Arc, Path
-from sidecar.correct.suggestion import Edit, apply_edits
+from sidecar.correct.suggestion import Edit, Matching, apply_edits
 from sidecar.text import chinese, english, general
 from sidecar.text.tokens import Script, script_of
 
@@ -52,11 +52,14 @@ class Candidate:
         return Kind(self.main_arc.kind).name.lower()
 
 
-def make_candidate(snapshot: Snapshot, typed: str, path: Path) -> Candidate | None:
-    """None if no document bears the path out, or if it changes nothing or a number."""
+def make_candidate(snapshot: Snapshot, typed: str, path: Path, matching: Matching) -> Candidate | None:
+    """None if it changes nothing or a number, or if no document matches it."""
     by_arc = [[arc.entry] if arc.kind == Kind.KEEP else snapshot.tokens_of(arc.entry) for arc in path]
     evidence = evidence_for(snapshot.documents, [token for tokens in by_arc for token in tokens])
-    if not evidence.support:
+    in_a_row = evidence.support and evidence.edges != NO_EDGE
+    if matching is Matching.NOTHING and not in_a_row:
+        evidence = no_evidence(len(evidence.links))
+    elif not (in_a_row if matching is Matching.PHRASE else evidence.support):
         return None
     pieces: list[Piece] = []
     glued: list[bool] = []  # by piece, whether it follows the one before with nothing between
@@ -103,7 +106,7 @@ def make_candidate(snapshot: Snapshot, typed: str, path: Path) -> Candidate | No
     if not edits or any(_changes_number(typed[edit.start : edit.end], edit.replacement) for edit in edits):
         return None
     probability, words = read_words(pieces, glued, snapshot.facts.languages)
-    if (held := _changed_words(pieces, glued, words, evidence.links)) is None:
+    if (changed := _changed_words(pieces, glued, words, evidence.links)) is None:
         return None
     same = english.stem if snapshot.facts.analysis.stems else str
     answer = "".join([same(piece.text.lower()) for piece in pieces])
@@ -113,7 +116,7 @@ def make_candidate(snapshot: Snapshot, typed: str, path: Path) -> Candidate | No
         evidence,
         text,
         tuple(edits),
-        tuple(dict.fromkeys([*held, *phrases])),
+        tuple(dict.fromkeys([*changed, *phrases])),
         probability,
         len(words),
         answer,

@@ -1,13 +1,17 @@
 """Correct a query that found nothing: guard, propose, rank, decide."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sidecar.corpus.documents import GLUED, SPACED, holding
+from sidecar.corpus.documents import SPACED, holding
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.candidate import Candidate, make_candidate
+from sidecar.correct.consult import MOST_JUDGED, is_settled, judged
 from sidecar.correct.decide import decide
 from sidecar.correct.evidence import evidence_for
 from sidecar.correct.features import Comparison, Features
@@ -21,6 +25,9 @@ from sidecar.kernels import compile_kernels
 from sidecar.text import general
 from sidecar.text.tokens import Script, Token, tokenize
 
+if TYPE_CHECKING:
+    from sidecar.models.models import Models
+
 LOW_RISK = 0.97
 """The score from which a suggestion made of common words may replace the query."""
 _REAL_WORD = -14.0
@@ -30,8 +37,8 @@ _FORBIDDEN = "the pair is blocked, or it holds a never-suggest word"
 class Corrector:
     """Not for use from two threads at once."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, models: "Models | None" = None) -> None:
+        self.snapshot, self.models = snapshot, models
         self._proposer = Proposer(snapshot)
 
     def warm_up(self) -> None:
@@ -46,7 +53,7 @@ class Corrector:
         held = self.snapshot.spellings.at(int(self.snapshot.documents.tokens[-1]))
         for text in (held, "篮牙耳机 wirelesmouse", "移動届 きーぼーど プリンタ"):
             tokens = tokenize(text)
-            Comparison(self.snapshot, tokens, self._proposer.as_typed(tokens))
+            Comparison(self.snapshot, tokens, self._proposer.as_typed(tokens), Matching.ALL_WORDS)
             self.has_hits(text)
             self.correct(text, matching=Matching.ANY_WORD)
 
@@ -67,13 +74,23 @@ class Corrector:
         policy: Policy = Policy.BALANCED,
     ) -> list[Suggestion]:
         """At most three suggestions, best first. Each has hits in the snapshot, unless it is pinned."""
-        if pinned := rules.pinned(text):
+        if pinned := rules.pinned(text, self.snapshot.facts.languages):
             return [] if rules.forbids(text, pinned.text) else [pinned]
-        decisions = decide(text, self.candidates(text, matching, rules), policy)
+        decisions = decide(text, self.candidates(text, matching, rules), policy, matching)
         return [
             Suggestion(each.text, score, each.reason, each.edits, each.words, self._is_low_risk(each, score))
             for each, _, score, _ in takewhile(lambda decision: not decision.objection, decisions)
         ]
+
+    def rescue(
+        self, text: str, *, rules: Rules = NO_RULES, policy: Policy = Policy.BALANCED
+    ) -> list[Suggestion]:
+        """What a search for all the words would be offered, with the snapshot standing in for the engine."""
+        found = self.correct(text, rules=rules, policy=policy)
+        if found and self.has_hits(text):
+            # A document can hold every character of 蓝牙机耳, and still not its words.
+            return [each for each in found if each.reason in ("swap", "missing")]
+        return [each for each in found if self.has_hits(each.text)]
 
     def explain(
         self,
@@ -88,9 +105,11 @@ class Corrector:
             Verdict(
                 each.text, score, each.reason, not objection, objection or "it is sure enough", factors(f)
             )
-            for each, f, score, objection in decide(text, self.candidates(text, matching, rules), policy)
+            for each, f, score, objection in decide(
+                text, self.candidates(text, matching, rules), policy, matching
+            )
         ]
-        if pinned := rules.pinned(text):
+        if pinned := rules.pinned(text, self.snapshot.facts.languages):
             shown = not rules.forbids(text, pinned.text)
             verdicts = [
                 Verdict(
@@ -103,7 +122,7 @@ class Corrector:
                 ),
             ]
         ranked = {each.text for each in verdicts}
-        for each, features, score, _ in decide(text, self.candidates(text, matching), policy):
+        for each, features, score, _ in decide(text, self.candidates(text, matching), policy, matching):
             if each.text not in ranked:
                 why = _FORBIDDEN if rules.forbids(text, each.text) else "it changes a whitelisted term"
                 verdicts.append(Verdict(each.text, score, each.reason, False, why, factors(features)))
@@ -120,22 +139,25 @@ class Corrector:
         if self._is_spelt_right(tokens, typed, matching):
             return []
         protected = [*identifier_spans(text, self._is_word), *rules.whitelist.spans(tokens)]
-        found: list[Candidate] = []
-        seen = {tuple(arc.entry for arc in typed)}
-        for path in self._proposer.paths(Lattice(text, tokens, protected), typed, matching):
-            if (entries := tuple(arc.entry for arc in path)) in seen:
-                continue
-            seen.add(entries)
-            candidate = make_candidate(self.snapshot, text, path)
-            if candidate is None or rules.forbids(text, candidate.text):
-                continue
-            if matching is Matching.PHRASE and candidate.evidence.edges < GLUED:
-                continue
-            found.append(candidate)
-        if not found:
-            return []
-        comparison = Comparison(self.snapshot, tokens, typed)
-        return [(candidate, comparison.features(candidate)) for candidate in found]
+        lattice = Lattice(text, tokens, protected, self.snapshot.facts.languages)
+        seen = {tuple([arc.entry for arc in typed])}
+        comparison = cache(lambda: Comparison(self.snapshot, tokens, typed, matching))
+
+        def measured(paths: Iterable[Path]) -> Iterator[tuple[Candidate, Features]]:
+            for path in paths:
+                if (entries := tuple([arc.entry for arc in path])) in seen:
+                    continue
+                seen.add(entries)
+                candidate = make_candidate(self.snapshot, text, path, matching)
+                if candidate and not rules.forbids(text, candidate.text):
+                    yield candidate, comparison().features(candidate)
+
+        found = list(measured(self._proposer.paths(lattice, typed, matching)))
+        if self.models is None or is_settled(found):
+            return found
+        texts = [proposal.text for proposal in self.models.propose(text)[:MOST_JUDGED]]
+        found += measured(self._proposer.paths_to(lattice, typed, texts, matching))
+        return judged(self.models, text, found)
 
     def _is_low_risk(self, candidate: Candidate, score: float) -> bool:
         languages = self.snapshot.facts.languages

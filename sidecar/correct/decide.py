@@ -10,11 +10,13 @@ from sidecar.correct.candidate import Candidate
 from sidecar.correct.features import Features
 from sidecar.correct.kinds import Kind
 from sidecar.correct.rank import logit
-from sidecar.correct.suggestion import MAX_SUGGESTIONS, Policy
+from sidecar.correct.suggestion import MAX_SUGGESTIONS, Matching, Policy
 from sidecar.text.fold import fold
 
 THRESHOLDS = {Policy.BALANCED: 0.55, Policy.CAREFUL: 0.85, Policy.STRICT: 0.85}
 """The probability that the first suggestion needs."""
+UNCHECKED_THRESHOLD = 0.3
+"""The same where no document need match. The papers count a miss and a wrong fix alike."""
 OWN_MERIT = 0.85
 """What a later one needs in the absence of those before it, which the caller's filters may well remove."""
 LEAST_SCORE = 0.01
@@ -33,7 +35,9 @@ class Decision(NamedTuple):
     """Empty if the candidate is shown."""
 
 
-def decide(typed: str, found: list[tuple[Candidate, Features]], policy: Policy) -> Iterator[Decision]:
+def decide(
+    typed: str, found: list[tuple[Candidate, Features]], policy: Policy, matching: Matching
+) -> Iterator[Decision]:
     """Best first. The typed query competes with the logit 0."""
     answers: dict[str, tuple[float, Candidate, Features]] = {}  # several paths to one answer add up
     for value, candidate, features in sorted([(logit(f), c, f) for c, f in found], key=lambda row: -row[0]):
@@ -42,11 +46,11 @@ def decide(typed: str, found: list[tuple[Candidate, Features]], policy: Policy) 
     ranked = sorted(answers.values(), key=lambda row: -row[0])
     odds = [row[0] for row in ranked]
     strict = _strict_objections(typed, [row[1] for row in ranked]) if policy is Policy.STRICT else {}
-    objection = ""
+    threshold, objection = UNCHECKED_THRESHOLD if matching is Matching.NOTHING else THRESHOLDS[policy], ""
     for i, (own, candidate, features) in enumerate(ranked):
         score = own / (1 + sum(odds))
-        if i == 0 and score < THRESHOLDS[policy]:
-            objection = f"its score is under {THRESHOLDS[policy]}"
+        if i == 0 and score < threshold:
+            objection = f"its score is under {threshold}"
         elif i and (objection or i >= MAX_SUGGESTIONS or score < LEAST_SCORE):
             objection = "another candidate is likelier"
         elif i and own / (1 + sum(odds[i:])) < OWN_MERIT:

@@ -26,6 +26,10 @@ class Evidence(NamedTuple):
     """By token, the document's token with the same term."""
 
 
+def no_evidence(tokens: int) -> Evidence:
+    return Evidence(0, tokens, NO_EDGE, [GLUED] * tokens, [-1] * tokens)
+
+
 def evidence_for(documents: Documents, tokens: list[int]) -> Evidence:
     found, n = _gather(documents, np.array(tokens, np.int32)).tolist(), len(tokens)
     return Evidence(found[0], found[1], found[2], found[3 : 3 + n], found[3 + n :])

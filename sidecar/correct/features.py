@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sidecar.corpus.documents import FIELD_START, SPACED
+from sidecar.corpus.letters import spelling_log_probability
 from sidecar.corpus.ngrams import PRIOR_TOKENS, UNKNOWN, log_probabilities
 from sidecar.corpus.reading import OTHER_READING
 from sidecar.corpus.snapshot import Snapshot
@@ -13,22 +14,28 @@ from sidecar.correct.candidate import Candidate, Piece, read_words
 from sidecar.correct.kinds import Kind
 from sidecar.correct.lattice import Path
 from sidecar.correct.propose_japanese import READING_COST
+from sidecar.correct.suggestion import Matching
 from sidecar.text import general, japanese
 from sidecar.text.tokens import Script, Token
 
 _RESPELT = (Kind.WIDTH, Kind.SCRIPT, Kind.WORD_ORDER)
-_FAMILY_OF_KIND = {
-    Kind.PINYIN: "pinyin",
-    Kind.INITIALS: "pinyin",
-    Kind.READING: "reading",
-    Kind.INPUT_MODE: "reading",
-    Kind.CONVERSION: "kanji",
+_TABLES_OF_KIND: dict[int, tuple[str, ...]] = {
+    Kind.PINYIN: ("pinyin",),
+    Kind.INITIALS: ("pinyin",),
+    Kind.READING: ("reading",),
+    Kind.INPUT_MODE: ("reading",),
+    Kind.CONVERSION: ("characters", "conversion"),
 }
-_FAMILY_OF_SCRIPT: dict[int, str] = {Script.HAN: "han", Script.LATIN: "latin"}
+_TABLES_OF_SCRIPT: dict[int, tuple[str, ...]] = {
+    Script.HAN: ("characters", "han"),
+    Script.HIRAGANA: ("words", "kana"),
+    Script.KATAKANA: ("words", "kana"),
+    Script.LATIN: ("words", "latin"),
+}
 _KIND_NAMES = [kind.name.lower() for kind in Kind]
 _TYPICAL = -10.0
 """A token's log-probability, around which the measures are centred."""
-_COMMON_WORD = -16.0
+_RARE_WORD = -16.0
 
 
 class Features(NamedTuple):
@@ -37,101 +44,156 @@ class Features(NamedTuple):
     measures: dict[str, float]
 
 
-class Comparison:
-    """The typed query, against which each candidate is measured."""
+class _Replaced(NamedTuple):
+    """The typed tokens that a candidate changes."""
 
-    def __init__(self, snapshot: Snapshot, tokens: list[Token], typed: Path) -> None:
-        self._snapshot, self._tokens = snapshot, tokens
-        pieces = [
-            Piece(arc.entry, token.text, token.script, False)
-            for arc, token in zip(typed, tokens, strict=True)
+    text: str
+    commonness: float
+    frequency: float
+    measures: dict[str, float]
+
+
+class Comparison:
+    """The typed query, against which each candidate is measured.
+
+    A token's commonness is its log-probability by the general word lists, its frequency that in the corpus,
+    and its fluency that in the corpus after the tokens before it.
+    """
+
+    def __init__(self, snapshot: Snapshot, tokens: list[Token], typed: Path, matching: Matching) -> None:
+        self._snapshot, self._tokens, self._matching = snapshot, tokens, matching
+        self._languages = snapshot.facts.languages
+        self._unseen = math.log(PRIOR_TOKENS / (PRIOR_TOKENS + snapshot.facts.tokens))
+        self._pieces = [
+            Piece(arc.entry, t.text, t.script, False) for arc, t in zip(typed, tokens, strict=True)
         ]
         glued = [i > 0 and tokens[i - 1].end == token.start for i, token in enumerate(tokens)]
-        self._general, self._words = read_words(pieces, glued, snapshot.facts.languages)
-        self._commonness = [self._common(piece) for piece in pieces]
-        self._corpus = sum(self._in_corpus(pieces))
-        self._length = sum(len(token.text) for token in tokens)
-        self._size = min(snapshot.facts.tokens, 3_000_000) / 5000  # no larger index was fitted on
+        self._general, self._words = read_words(self._pieces, glued, self._languages)
+        self._fluencies = self._fluency(self._pieces)
+        self._length = sum([len(token.text) for token in tokens])
+        self._replaced: dict[tuple[int, ...], _Replaced] = {}
 
     def features(self, candidate: Candidate) -> Features:
-        pieces, evidence, tokens = candidate.pieces, candidate.evidence, self._tokens
+        pieces, evidence = candidate.pieces, candidate.evidence
         edits = [arc for arc in candidate.path if arc.kind != Kind.KEEP]
-        touched = sorted(
-            {i for arc in edits for i, t in enumerate(tokens) if arc.start < t.end and t.start < arc.end}
+        touched = tuple(
+            [
+                i
+                for i, t in enumerate(self._tokens)
+                for arc in edits
+                if arc.start < t.end and t.start < arc.end
+            ]
         )
-        typed = "".join([tokens[i].text for i in touched]).lower()
-        commonness = [self._commonness[i] for i in touched] or [_TYPICAL]
-        changed = [k for k, piece in enumerate(pieces) if piece.changed]
-        sides = {side for k in changed for side in (k, k + 1) if 0 < side < len(pieces)}
-        linked = sum([evidence.links[k] <= SPACED for k in sides])
-        each, cost = self._in_corpus(pieces), sum([arc.cost for arc in edits]) / 10
-        measures = {
-            "bias": 1.0,
+        old = self._replaced.get(touched) or self._replaced.setdefault(
+            touched, self._measure_typed(sorted({*touched}))
+        )
+        new = [piece for piece in pieces if piece.changed]
+        typed, meant = old.text, "".join([piece.text for piece in new]).lower()
+        commonness = [self._commonness(piece) for piece in new]
+        fluency, cost = sum(self._fluency(pieces)), sum([arc.cost for arc in edits]) / 10
+        gain = fluency - sum(self._fluencies)
+        measures = old.measures | {
             # The slip
             "cost": cost,
             "cost_per_letter": cost / self._length,
-            "cost_per_changed_letter": cost / max(len(typed), 1),
-            "edits": len(candidate.edits),
-            # The typed text
-            "length": math.log(self._length),
-            "kept": math.log1p(len(tokens) - len(touched)),
-            "typed_commonness": sum(commonness) / len(commonness) - _TYPICAL,
-            "typed_is_listed": sum([value > general.UNLISTED for value in commonness]) / len(commonness),
-            "typed_is_common": max(max(commonness) - _COMMON_WORD, 0),
-            "typed_by_sound": japanese.share_by_sound(typed),
+            "exact": max([arc.cost for arc in edits]) <= READING_COST,
+            "same_letters": typed == meant,
+            "same_letters_in_small_index": (typed == meant) * old.measures["small_index"],
+            "other_first_letter": typed[:1] not in ("", meant[0]),
+            "drops_an_end": typed != meant and (typed.startswith(meant) or typed.endswith(meant)),
+            "unfinished": bool(typed) and meant.startswith(typed),
             # The candidate as language
-            "corpus_gain": sum(each) - self._corpus,
-            "general_gain": candidate.general - self._general,
-            "fewer_words": max(min(len(self._words) - candidate.word_count, 2), -2),
-            "general_gain_c": max(min(candidate.general - self._general, 6), -6),
-            "corpus_gain_c": max(min(sum(each) - self._corpus, 12), -12),
-            "in_a_row": evidence.edges >= 0,
-            "support": math.log(evidence.support),
-            "exact": max(arc.cost for arc in edits) <= 20,
-            "fluency": sum(each) / len(each) - _TYPICAL,
-            "general_fluency": candidate.general / len(each) - _TYPICAL,
-            "meant_fluency": sum([each[k] for k in changed]) / len(changed) - _TYPICAL,
-            "meant_commonness": sum([self._common(pieces[k]) for k in changed]) / len(changed) - _TYPICAL,
+            "fluency": fluency / len(pieces) - _TYPICAL,
+            "fluency_gain": gain,
+            "damped_fluency_gain": math.asinh(gain / 3),
+            "frequency_gain": _clipped(sum(map(self._frequency, new)) - old.frequency, 15),
+            "commonness_gain": _clipped(sum(commonness) - old.commonness, 10),
+            "general_fluency": candidate.general / len(pieces) - _TYPICAL,
+            "general_gain": _clipped(candidate.general - self._general, 6),
+            "fewer_words": _clipped(len(self._words) - candidate.word_count, 2),
             "meant_length": math.log(max(map(len, candidate.words))),
-            "meant_is_latin": all([pieces[k].script == Script.LATIN for k in changed]),  # noqa: C419
+            "meant_is_listed": sum([value > general.UNLISTED for value in commonness]) / len(new),
+            "meant_is_common": all(
+                len(w) > 1 and general.is_common(w, self._languages) for w in candidate.words
+            ),
+            "meant_is_latin": {piece.script for piece in new} == {Script.LATIN},
             # The document that bears it out
-            "linked": linked,
-            "unlinked": len(sides) - linked,
-            "apart": sum([link > SPACED for link in evidence.links[1:]]),
+            "words_apart": sum([link > SPACED for link in evidence.links[1:]]),
             "is_clause": evidence.edges >= SPACED,
             "is_field": evidence.edges == FIELD_START,
             "coverage": math.log(min(max(len(pieces) / evidence.length, 0.1), 1)),
-            # A near match is seldom chance in a small index. In a large one, finding nothing says more.
-            "small_index": 1 / (1 + self._size),
-            "index_size": math.log1p(self._size),
         }
         for arc in edits:
             measures[_KIND_NAMES[arc.kind]] = measures.get(_KIND_NAMES[arc.kind], 0) + 1
-        family = self._family(candidate, edits)
-        if family == "reading":
-            meant = "".join([edit.replacement for edit in candidate.edits])
-            measures["same_sounds"] = japanese.sounds(typed) == japanese.sounds(japanese.spoken(meant))
-        return Features(("all", family), measures)
+        tables = self._tables(candidate, edits)
+        if self._matching is Matching.NOTHING and ("han" in tables or not evidence.support):
+            return Features(("unchecked",), measures)
+        return Features(("all", *tables), measures)
 
-    def _family(self, candidate: Candidate, edits: Path) -> str:
+    def _measure_typed(self, touched: list[int]) -> _Replaced:
+        snapshot, pieces = self._snapshot, [self._pieces[i] for i in touched]
+        text = "".join([piece.text for piece in pieces]).lower()
+        commonness = [self._commonness(piece) for piece in pieces]
+        mean = sum(commonness) / len(pieces) if pieces else _TYPICAL
+        spelling = sum(
+            spelling_log_probability(snapshot.letters, japanese.spelling_key(piece.text))
+            for piece in pieces
+            if piece.script >= Script.KATAKANA
+        )
+        unknown = any(
+            value <= general.UNLISTED and not snapshot.holds(piece.token)
+            for piece, value in zip(pieces, commonness, strict=True)
+        )
+        length, one_word = math.log(max(len(text), 1)), len(self._words) == 1
+        size = min(snapshot.facts.tokens, 3_000_000) / 5000  # no larger index was fitted on
+        measures = {
+            "bias": 1.0,
+            "typed_length": length,
+            "unknown_word_length": length * unknown,
+            "odd_spelling": _clipped(-spelling / (len(text) + 1) - 2, 3) if spelling else 0,
+            "typed_commonness": mean - _TYPICAL,
+            "typed_is_one_word": one_word,
+            "typed_is_one_common_word": one_word * max(self._general - _RARE_WORD, 0),
+            "typed_inside_words": all(
+                len(word) > 1 for word in self._words if any(i in word for i in touched)
+            ),
+            "typed_by_sound": japanese.share_by_sound(text),
+            "typed_fluency": sum(self._fluencies) / len(self._tokens) - _TYPICAL,
+            "typed_least_fluency": min([self._fluencies[i] for i in touched], default=_TYPICAL) - _TYPICAL,
+            "tokens_kept": math.log1p(len(self._tokens) - len(touched)),
+            "nothing_kept": len(self._tokens) == len(touched),
+            # A near match is seldom chance in a small index. In a large one, finding nothing says more.
+            "small_index": 1 / (1 + size),
+            "index_size": math.log1p(size),
+        }
+        return _Replaced(text, sum(commonness), sum(map(self._frequency, pieces)), measures)
+
+    def _tables(self, candidate: Candidate, edits: Path) -> tuple[str, ...]:
         if all(arc.kind in _RESPELT for arc in edits):
-            return "respelt"
+            return ("respelt",)
         main = candidate.main_arc
         if main.kind == Kind.READING and main.cost > READING_COST + OTHER_READING:
-            return "near_reading"
-        script = next(token.script for token in self._tokens if token.end > main.start)
-        return _FAMILY_OF_KIND.get(Kind(main.kind)) or _FAMILY_OF_SCRIPT.get(script, "kana")
+            return ("near_reading",)
+        token = next((token for token in self._tokens if token.end > main.start), self._tokens[-1])
+        return _TABLES_OF_KIND.get(main.kind) or _TABLES_OF_SCRIPT[token.script]
 
-    def _common(self, piece: Piece) -> float:
-        return general.token_log_probability(piece.text.lower(), piece.script, self._snapshot.facts.languages)
+    def _commonness(self, piece: Piece) -> float:
+        return general.token_log_probability(piece.text.lower(), piece.script, self._languages)
 
-    def _in_corpus(self, pieces: list[Piece]) -> list[float]:
-        snapshot, tokens = self._snapshot, [piece.token for piece in pieces]
-        each: list[float] = log_probabilities(snapshot.ngrams, np.array(tokens, np.int32)).tolist()
+    def _frequency(self, piece: Piece) -> float:
+        if piece.token == UNKNOWN:
+            return self._unseen + self._commonness(piece)
+        return float(self._snapshot.ngrams.log_probability[piece.token])
+
+    def _fluency(self, pieces: list[Piece]) -> list[float]:
+        tokens = [piece.token for piece in pieces]
+        each: list[float] = log_probabilities(self._snapshot.ngrams, np.array(tokens, np.int32)).tolist()
         if UNKNOWN in tokens:
-            share = math.log(PRIOR_TOKENS / (PRIOR_TOKENS + snapshot.facts.tokens))
-            each = [
-                share + self._common(p) if p.token == UNKNOWN else value
-                for p, value in zip(pieces, each, strict=True)
+            return [
+                self._frequency(p) if p.token == UNKNOWN else v for p, v in zip(pieces, each, strict=True)
             ]
         return each
+
+
+def _clipped(value: float, limit: float) -> float:
+    return limit if value > limit else -limit if value < -limit else value

@@ -9,6 +9,7 @@ MOST_DOCUMENTS = 48
 MOST_TOKENS_READ = 6000
 MOST_PROBES = 4000
 MOST_GAPS = 256
+MOST_TITLES = 32
 NOTHING = -1
 
 
@@ -46,11 +47,25 @@ def _read_gaps(
     return count
 
 
-@Kernel
-def fillings(documents: Documents, typed: Ints, slack: int) -> Ints:
-    """Rows (i, j, a, b): a document has the tokens a and b, or `NOTHING`, in place of `typed[i:j]`.
+@helper
+def _note_titles(documents: Documents, document: int, n: int, slack: int, titles: Ints, count: int) -> int:
+    """Note the document's fields that are about as long as the query."""
+    start, high = documents.starts[document], documents.starts[document + 1]
+    for end in range(start + 1, min(high, start + MOST_TOKENS_READ) + 1):
+        if documents.before[end] == FIELD_START:
+            if abs(end - start - n) <= slack and count < len(titles):
+                titles[count, 0], titles[count, 1] = start, end
+                count += 1
+            start = end
+    return count
 
-    The document lacks at most `slack` adjacent typed tokens, so it holds one of the rarest `slack + 1`.
+
+@Kernel
+def fillings(documents: Documents, typed: Ints, slack: int) -> tuple[Ints, Ints]:
+    """What the documents that lack at most `slack` typed tokens have instead.
+
+    First, rows (i, j, a, b): one has the tokens a and b, or `NOTHING`, in place of `typed[i:j]`. Then, as
+    ranges of `documents.tokens`, the fields that may be the whole query with slips in several places.
     """
     n = len(typed)
     terms, sizes, cursors = np.empty(n, np.int32), np.zeros(n, np.int32), np.empty(n, np.int32)
@@ -66,14 +81,15 @@ def fillings(documents: Documents, typed: Ints, slack: int) -> Ints:
             j -= 1
         order[j] = i
     found, count = np.empty((MOST_GAPS, 4), np.int32), 0
-    for rank in range(min(slack + 1, n)):
+    titles, noted, widest = np.empty((MOST_TITLES, 2), np.int32), 0, min(slack, 2)
+    for rank in range(min(slack + 1, n)):  # such a document holds one of the rarest tokens
         lead, read, tokens_read = order[rank], 0, 0
         if sizes[lead] == 0 or terms[lead] == IGNORED:
             continue
         for i in range(n):
             cursors[i] = documents.posting_starts[max(terms[i], 0)]
         for cursor in range(cursors[lead], cursors[lead] + min(sizes[lead], MOST_PROBES)):
-            document, first, last = documents.postings[cursor], n, 0
+            document, first, last, lacks = documents.postings[cursor], n, 0, 0
             for other in range(n):
                 i, held = order[other], sizes[order[other]] > 0
                 if held and terms[i] != IGNORED:
@@ -83,13 +99,17 @@ def fillings(documents: Documents, typed: Ints, slack: int) -> Ints:
                         and documents.postings[cursors[i]] == document
                     )
                 if not held:
-                    first, last = min(first, i), max(last, i + 1)
-                if last - first > slack or (held and other < rank):  # too far off, or read under a rarer lead
+                    first, last, lacks = min(first, i), max(last, i + 1), lacks + 1
+                if lacks > slack or (held and other < rank):  # too far off, or read under a rarer lead
                     break
             else:
+                if slack > 1:
+                    noted = _note_titles(documents, document, n, slack, titles, noted)
+                if last - first > widest:
+                    continue
                 count = _read_gaps(documents, document, typed, first, last, found, count)
                 read += 1
                 tokens_read += documents.starts[document + 1] - documents.starts[document]
                 if read == MOST_DOCUMENTS or tokens_read > MOST_TOKENS_READ:
                     break
-    return found[:count]
+    return found[:count], titles[:noted]

@@ -10,7 +10,8 @@ import numpy as np
 from sidecar.correct.guard import Span
 from sidecar.correct.kinds import Kind
 from sidecar.kernels import Ints
-from sidecar.text.tokens import Token
+from sidecar.text import japanese
+from sidecar.text.tokens import Script, Token
 
 
 class Arc(NamedTuple):
@@ -38,8 +39,12 @@ def unpack(options: Packed) -> Iterable[Option]:
 
 
 class Lattice:
-    def __init__(self, text: str, tokens: list[Token], protected: list[Span]) -> None:
+    def __init__(
+        self, text: str, tokens: list[Token], protected: list[Span], languages: tuple[str, ...]
+    ) -> None:
         self.text, self.tokens = text, tokens
+        self.mandarin = "zh" in languages and not any(map(_is_japanese, tokens))
+        """Whether Han characters may have been typed, and mistaken, by their pinyin."""
         self.letters = sum([len(token.text) for token in tokens])
         self._protected = bytearray(len(text))
         for start, end in protected:
@@ -69,3 +74,9 @@ class Lattice:
         """Groups (start, end, next start, first option, last option + 1) by start, and the options."""
         groups = np.array(sorted(self._groups), np.int32).reshape(-1, 5)
         return groups, np.array(self._options, np.int32).reshape(-1, 3)
+
+
+def _is_japanese(token: Token) -> bool:
+    return token.script in (Script.HIRAGANA, Script.KATAKANA) or (
+        token.script == Script.HAN and japanese.only_japanese(token.text)
+    )

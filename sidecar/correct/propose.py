@@ -1,42 +1,32 @@
 """All the paths worth ranking: the best of the lattice, and those that the documents suggest."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
-
-import numpy as np
 
 from sidecar.corpus.lexicon import similar
 from sidecar.corpus.ngrams import UNKNOWN
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.beam import best_paths
-from sidecar.correct.gaps import NOTHING, fillings
 from sidecar.correct.kinds import Kind
 from sidecar.correct.lattice import Arc, Lattice, Path, pack
-from sidecar.correct.propose_han import CONTEXT_COST, HanProposer
+from sidecar.correct.propose_han import HanProposer
 from sidecar.correct.propose_japanese import JapaneseProposer
-from sidecar.correct.propose_words import WordProposer, far_slip
+from sidecar.correct.propose_texts import TextProposer
+from sidecar.correct.propose_words import WordProposer
 from sidecar.correct.suggestion import Matching
-from sidecar.text import english, japanese
-from sidecar.text.tokens import Script, Token, script_of
+from sidecar.text import english
+from sidecar.text.tokens import Script, Token, tokenize
 
 FROM_LATTICE = 6
-FROM_GAPS = 4
-MISSING_COST = 80
-EXTRA_COST = 90
-SWAP_COST = 60
 WORD_ORDER_COST = 40
+_LOOSE = (Matching.ANY_WORD, Matching.NOTHING)
 
 
 class Proposer:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._nothing = len(snapshot.entries.starts) - 2
-        self._words, self._han, self._japanese = (
-            WordProposer(snapshot),
-            HanProposer(snapshot),
-            JapaneseProposer(snapshot),
-        )
+        self._words, self._han = WordProposer(snapshot), HanProposer(snapshot)
+        self._japanese, self._texts = JapaneseProposer(snapshot), TextProposer(snapshot, self._han)
 
     def as_typed(self, tokens: list[Token]) -> Path:
         """The path that changes nothing. A word found only by its stem stands for the stem's commonest."""
@@ -53,15 +43,14 @@ class Proposer:
         held = [snapshot.holds(arc.entry) for arc in typed]
         drops = snapshot.facts.analysis.drops_stop_words
         for arc, token, is_held in zip(typed, tokens, held, strict=True):
-            if (
-                is_held
-                or matching is Matching.ANY_WORD
-                or (drops and token.text.lower() in english.STOP_WORDS)
-            ):
-                lattice.propose(arc.start, arc.end, pack([(arc.entry if is_held else UNKNOWN, 0, Kind.KEEP)]))
-        mandarin = "zh" in snapshot.facts.languages and not any(map(_is_japanese, tokens))
+            if is_held or matching in _LOOSE or (drops and token.text.lower() in english.STOP_WORDS):
+                lattice.propose(
+                    arc.start,
+                    arc.end,
+                    pack([(arc.entry if is_held or matching is Matching.NOTHING else UNKNOWN, 0, Kind.KEEP)]),
+                )
         self._words.propose(lattice)
-        self._han.propose(lattice, mandarin)
+        self._han.propose(lattice)
         self._japanese.propose(lattice)
         found = best_paths(
             snapshot.ngrams,
@@ -71,65 +60,27 @@ class Proposer:
             tokens[0].start,
             len(lattice.text),
             FROM_LATTICE,
+            matching is not Matching.NOTHING,
         )
         for _, rows in groupby(found.tolist(), lambda row: row[0]):
             yield [Arc(*row[1:]) for row in rows][::-1]
         if lattice.letters > 2 and any(token.script <= Script.HIRAGANA for token in tokens):
-            yield from self._from_gaps(lattice, typed, mandarin)
+            yield from self._texts.from_documents(lattice, typed)
         if matching is Matching.PHRASE and all(held) and lattice.is_free(0, len(lattice.text)):
             yield from _rotations(typed)
 
-    def _from_gaps(self, lattice: Lattice, typed: Path, mandarin: bool) -> Iterator[Path]:
-        tokens, entries = lattice.tokens, np.array([arc.entry for arc in typed], np.int32)
-        seen = Counter(
-            map(tuple, fillings(self._snapshot.documents, entries, 2 if len(typed) >= 5 else 1).tolist())
-        )
-        ranked = []
-        for (i, j, *filling), count in seen.most_common(4 * FROM_GAPS):
-            start = tokens[i].start
-            meant = [token for token in filling if token != NOTHING]
-            texts = [self._snapshot.spellings.at(token) for token in meant]
-            if not (lattice.is_free(start, tokens[j - 1].end if j > i else start)):
-                continue
-            if any(t.script > Script.HIRAGANA for t in tokens[i:j]) or any(
-                script_of(t) > Script.HIRAGANA for t in texts
+    def paths_to(
+        self, lattice: Lattice, typed: Path, texts: Iterable[str], matching: Matching
+    ) -> Iterator[Path]:
+        """For texts that a model proposes."""
+        for text in texts:
+            path = self._texts.aligned(lattice, typed, [arc.entry for arc in self.as_typed(tokenize(text))])
+            if path and all(
+                self._snapshot.holds(arc.entry) or (arc.kind == Kind.KEEP and matching in _LOOSE)
+                for arc in path
+                if arc.kind != Kind.EXTRA
             ):
-                if not (j - i == len(meant) == 1 and (cost := far_slip(tokens[i].text, texts[0]))):
-                    continue
-                edits = [Arc(start, tokens[i].end, meant[0], cost, Kind.SPELLING)]
-            elif not meant:
-                edits = [Arc(start, tokens[i].end, self._nothing, EXTRA_COST, Kind.EXTRA)]
-            elif i == j:
-                edits = [Arc(start, start, meant[0], MISSING_COST, Kind.MISSING)]
-            elif meant[::-1] == entries[i:j].tolist():
-                edits = [
-                    Arc(*arc[:2], token, SWAP_COST // 2, Kind.SWAP)
-                    for arc, token in zip(typed[i:j], meant, strict=True)
-                ]
-            else:
-                edits = [
-                    Arc(
-                        old.start,
-                        old.end,
-                        new,
-                        *(
-                            self._han.slip(old.text, new, mandarin)
-                            if old.script == Script.HAN
-                            else (CONTEXT_COST, Kind.CONTEXT)
-                        ),
-                    )
-                    for old, new in zip(tokens[i:j], meant, strict=True)
-                ]
-            ranked.append(
-                (sum(arc.cost for arc in edits) - 10 * np.log(count), [*typed[:i], *edits, *typed[j:]])
-            )
-        return (path for _, path in sorted(ranked)[:FROM_GAPS])
-
-
-def _is_japanese(token: Token) -> bool:
-    return token.script in (Script.HIRAGANA, Script.KATAKANA) or (
-        token.script == Script.HAN and japanese.only_japanese(token.text)
-    )
+                yield path
 
 
 def _rotations(typed: Path) -> Iterator[Path]:

@@ -46,7 +46,8 @@ class HanProposer:
         self._confusions = lru_cache(maxsize=1 << 13)(self._confusions_of)
         self._syllable = lru_cache(maxsize=1 << 11)(self._syllable_of)
 
-    def propose(self, lattice: Lattice, mandarin: bool) -> None:
+    def propose(self, lattice: Lattice) -> None:
+        mandarin = lattice.mandarin
         for token in lattice.tokens:
             if token.script == Script.HAN:
                 lattice.propose(token.start, token.end, self._confusions(token.text, mandarin))

@@ -23,6 +23,7 @@ INPUT_MODE_COST = 20
 ALL_KANA_INPUT_MODE_COST = 60
 LONGEST_CONVERSION = 5
 LONGEST_STRETCH = 48
+SHORTEST_TITLE = 5
 
 _HALF_CONVERTED = regex.compile(
     r"(?=.*[ぁ-ゖァ-ヺ])(?=.*[a-zａ-ｚ])[ぁ-ゖァ-ヺーa-zａ-ｚ]+", regex.IGNORECASE
@@ -90,7 +91,11 @@ class JapaneseProposer:
 
     def _conversions_of(self, word: str) -> Packed:
         found = (row for key in japanese.readings(word) for row in similar(self._snapshot.readings, key))
-        return pack((entry, CONVERSION_COST + cost, Kind.CONVERSION) for entry, cost, _ in found)
+        at = self._snapshot.spellings.at
+        others = (
+            (entry, cost) for entry, cost, _ in found if (new := at(entry)) != word and not new.isascii()
+        )
+        return pack((entry, CONVERSION_COST + cost, Kind.CONVERSION) for entry, cost in others)
 
     def _titles(self, text: str, has_kanji: bool) -> Iterator[Option]:
         # As written, and with kanji, numbers and English words (`no dance`) as the dictionary reads them.
@@ -106,8 +111,15 @@ class JapaneseProposer:
                 title = self._snapshot.spellings.at(entry)
                 if japanese.spelling_key(title) == spelling:
                     yield entry, SCRIPT_COST, Kind.SCRIPT
-                elif _says_numbers(key, title):
+                elif _says_numbers(key, title) and not (has_kanji and title.isascii()):
                     yield entry, cost + extra, kind
+        # A slip can fall between two tokens, or change where they are cut: ダおメやじ → ダメおやじ.
+        if len(key := japanese.title_key(text)) >= SHORTEST_TITLE and not text.isascii():
+            for entry, cost, _ in similar(self._snapshot.titles, key, slips.ONE_SLIP):
+                if cost and _NUMBER.findall(fold(self._snapshot.spellings.at(entry))) == _NUMBER.findall(
+                    fold(text)
+                ):
+                    yield entry, cost, Kind.SPELLING
 
     def _katakana(self, text: str) -> Packed:
         """Hiragana for katakana, also with a slip: ぷろばてぃ → プロパティ."""

@@ -20,6 +20,7 @@ VARIANT_COST = 20
 SOUND_COST = 110
 PIECE_COST = 25
 JOIN_COST = 40
+PLURAL_COST = 15
 LONGEST = 48
 _ESTABLISHED = -12.0
 """A word with this log-probability in the corpus is hardly a slip itself, so only near words compete."""
@@ -67,17 +68,20 @@ class WordProposer:
     def _respellings(self, word: str, key: str, budget: int, known: bool) -> list[Option]:
         snapshot = self._snapshot
         costs = {entry: cost for entry, cost, _ in similar(snapshot.words, key, budget)}
-        alike = set()
+        if budget and not known and snapshot.facts.analysis.stems and (singular := english.singular(key)):
+            # The documents may lack the plural, and the index does not mind: gardinias → gardenia.
+            for entry, cost, _ in similar(snapshot.words, singular, slip_budget(len(singular)) - PLURAL_COST):
+                costs[entry] = min(cost + PLURAL_COST, costs.get(entry, budget))
+        alike = {}
         if budget and len(key) > 3 and key.isascii():
             for entry, _, _ in similar(snapshot.sounds, english.sound_key(key)):
-                if entry in costs:
-                    costs[entry] = min(costs[entry], SOUND_COST)
-                elif not known and (cost := far_slip(word, snapshot.spellings.at(entry))):
-                    costs[entry] = min(cost * 2 // 3, budget)
-                alike.add(entry)
+                if costs.get(entry, 0) > SOUND_COST:
+                    alike[entry] = SOUND_COST
+                elif not (known or entry in costs) and (far := far_slip(word, snapshot.spellings.at(entry))):
+                    alike[entry] = min(far * 2 // 3, budget)
         same = english.stem if snapshot.facts.analysis.stems else str  # `blinds` finds all that `blind` does
         options: list[Option] = []
-        for entry, cost in costs.items():
+        for entry, cost in (costs | alike).items():
             spelling = snapshot.spellings.at(entry).lower()
             if same(spelling) == same(word):
                 continue

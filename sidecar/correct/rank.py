@@ -27,5 +27,5 @@ def factors(features: Features) -> tuple[tuple[str, float], ...]:
 
 @cache
 def _weights_of(tables: tuple[str, ...]) -> list[tuple[str, float]]:
-    chosen = [weights()[table] for table in tables]
+    chosen = [weights().get(table, {}) for table in tables]
     return [(name, sum(each.get(name, 0) for each in chosen)) for name in ChainMap(*chosen)]

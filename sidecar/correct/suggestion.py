@@ -17,6 +17,8 @@ class Matching(Enum):
     ALL_WORDS = "all_words"
     ANY_WORD = "any_word"
     PHRASE = "phrase"
+    NOTHING = "nothing"
+    """No document need match: correction as the papers score it."""
 
 
 class Policy(Enum):

@@ -125,7 +125,8 @@ def _read(store: Store, week: str) -> Audit:
         items.append(replace(msgspec.msgpack.decode(drawn[key], type=Item), verdict=verdict, remedy=remedy))
     wrong = [each for each in items if each.verdict == "wrong"]
     alert = len(wrong) > MOST_WRONG * len(items)
-    loosest = min((Policy(each.policy) for each in wrong), key=list(Policy).index, default=Policy.BALANCED)
+    policies = {each.policy for each in wrong}
+    loosest = next((each for each in Policy if each.value in policies), Policy.BALANCED)
     judged = sum(bool(each.verdict) for each in items)
     return Audit(week, items, judged, len(wrong), alert, _ADVICE[loosest] if alert else "")
 

@@ -38,6 +38,13 @@ def sound_key(word: str) -> str:
     return jellyfish.metaphone(word)
 
 
+def singular(word: str) -> str:
+    """A guess that also serves for a misspelt word. Empty if it does not look like a plural."""
+    if len(word) < 5 or not word.endswith("s") or word.endswith("ss"):
+        return ""
+    return word[:-3] + "y" if word.endswith("ies") else word[:-1]
+
+
 def stem(word: str) -> str:
     """As the engines' `english` analyzer stems a lower-case word."""
     return str(_STEMMER.stemWord(word.removesuffix("'s").removesuffix("’s")))

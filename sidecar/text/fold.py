@@ -20,3 +20,8 @@ def bare(text: str) -> str:
     return unicodedata.normalize("NFC", _MARK.sub("", unicodedata.normalize("NFD", fold(text)))).translate(
         _PLAIN
     )
+
+
+def encodable(text: str) -> str:
+    """With `?` for each lone surrogate, which JSON can carry and UTF-8 cannot. Offsets hold."""
+    return text.encode(errors="replace").decode()

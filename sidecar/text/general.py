@@ -53,6 +53,7 @@ def spellings(languages: tuple[str, ...]) -> Iterator[str]:
         yield from map(japanese.spelling_key, filter(_SPELT.fullmatch, words))
 
 
+@lru_cache(maxsize=1 << 14)
 def is_common(word: str, languages: tuple[str, ...]) -> bool:
     forms = {"zh": "".join(map(chinese.simplified, word))}
     return any(word_list(each).get(forms.get(each, fold(word)), UNLISTED) > _COMMON for each in languages)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import jaconv
 
-from sidecar.text.fold import bare
+from sidecar.text.fold import bare, encodable
 
 KANA = [chr(point) for point in range(ord("ぁ"), ord("ゖ") + 1)]
 _SMALL = dict(zip("ぁぃぅぇぉっゃゅょゎゕゖ", "あいうえおつやゆよわかけ", strict=True))
@@ -51,6 +51,11 @@ def hiragana(text: str) -> str:
 def spelling_key(word: str) -> str:
     """A word with case, width, accents and the kind of kana set aside."""
     return hiragana(bare(word))
+
+
+def title_key(text: str) -> str:
+    """`spelling_key`, with spaces and punctuation set aside too."""
+    return _SILENT.sub("", spelling_key(text))
 
 
 def _unvoiced(kana: str) -> str:
@@ -137,10 +142,7 @@ def words(text: str) -> list[Word]:
         reading = morpheme.reading_form() if any(map(str.isalnum, text)) else ""
         return Word(text, number(text) if text.isdecimal() else reading, [word(part) for part in parts])
 
-    return [
-        word(each, each.split(shortest))
-        for each in tokenizer.tokenize(text.encode(errors="replace").decode())
-    ]
+    return [word(each, each.split(shortest)) for each in tokenizer.tokenize(encodable(text))]
 
 
 def spoken(text: str) -> str:
@@ -161,7 +163,9 @@ def number(digits: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def readings(word: str) -> tuple[str, ...]:
     """The sound keys of every reading that the dictionary has for `word`: none, if it is no word."""
-    return tuple(dict.fromkeys(sound_key(entry.reading_form()) for entry in _sudachi()[0].lookup(word)))
+    return tuple(
+        dict.fromkeys(sound_key(entry.reading_form()) for entry in _sudachi()[0].lookup(encodable(word)))
+    )
 
 
 def only_japanese(char: str) -> bool:
