@@ -18,8 +18,8 @@ def opensearch_url() -> Iterator[str]:
     if url := os.environ.get("TEST_OPENSEARCH"):
         yield url
     else:
-        with servers.opensearch() as url:
-            yield url
+        with servers.opensearch() as node:
+            yield node.url
 
 
 @pytest.fixture(scope="module")

@@ -124,9 +124,13 @@ class Sidecar(Http):
         return self._log.read_text()
 
     @property
-    def proxy_pid(self) -> int:
-        wait_for(lambda: "the proxy is process" in self.log)
-        return int(re.findall(r"the proxy is process (\d+)", self.log)[-1])
+    def token(self) -> str:
+        return (self.data / "token").read_text()
+
+    def pid(self, name: str) -> int:
+        """Of `the proxy` or `corrector 1`."""
+        wait_for(lambda: f"{name} is process" in self.log)
+        return int(re.findall(rf"{name} is process (\d+)", self.log)[-1])
 
     def is_ready(self) -> bool:
         return self._alive() and self.admin.send("GET", "/readyz").status == 200

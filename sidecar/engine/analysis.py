@@ -14,11 +14,10 @@ _MOST_FIELDS = 50
 _PLURAL, _STOP_WORD, _COMPOUND = "batteries", "the", "レーザープリンター"
 
 
-def probe_analysis(cluster: str, index: str, fields: Sequence[str] = ()) -> Analysis:
+def probe_analysis(cluster: Cluster, index: str, fields: Sequence[str] = ()) -> Analysis:
     """What any of the text fields does: erring that way is safe, since each suggestion is checked."""
-    address = Cluster.parse(cluster)
     found: list[Analysis] = []
-    with closing(OpenSearch(address.url, headers=address.headers, timeout=60)) as client:
+    with closing(cluster.client()) as client:
         try:
             chosen = (
                 (name, field)

@@ -13,6 +13,9 @@ from sidecar.engine.literal import INNER_HITS, normal
 from sidecar.engine.readings import Reading
 from sidecar.engine.search import Json
 
+TAG = "didyoumean-check"
+"""The statistics group of every check, by which it can be told from a user's search in a slow log."""
+
 _SIZES = (3, 50, 1000)
 """The first page nearly always holds the word. The others are for `sheets` where most hits say `sheet`."""
 _MAX_INNER_HITS = 100  # the engine's default limit
@@ -36,13 +39,13 @@ class Check:
     fallback: Attempt
 
 
-def check(search: Json, reading: Reading, text: str, word: str) -> Check:
-    """Can the caller find `text`, and see `word` in a hit? One word, as under OR no hit need hold two."""
-    fields: dict[tuple[Path, ...], list[str]] = {}
-    for clause, searched in reading.clauses:
-        search = replaced(search, clause.text_path, text)
-        known = fields.setdefault(clause.place.joins, [])
-        known += [name for name in searched if name not in known]
+def check(search: Json, reading: Reading, text: str, word: str, required: str = "") -> Check:
+    """Can the caller find `text`, and see `word` in a hit? One word, as under OR no hit need hold two.
+
+    A hit must also match each of the `required` words.
+    """
+    fields = _searched(reading)
+    search = _requiring(rewritten(search, reading, text), reading, required)
     quick = _steered(search, reading, fields, text, word, rank=False)
     thorough = _steered(search, reading, fields, text, word, rank=True)
     fetched = {joins: reading.schema.with_copied(names) for joins, names in fields.items()}
@@ -51,6 +54,41 @@ def check(search: Json, reading: Reading, text: str, word: str) -> Check:
         body = _fetching(thorough if attempts else quick, fetched, size, ("fields", "stored_fields"))
         attempts.append(Attempt(body, size, _REPLY_BUDGET * size // following if following else 0))
     return Check(normal(word), attempts, Attempt(_fetching(thorough, fetched, _SIZES[1], ("stored_fields",))))
+
+
+def rewritten(search: Json, reading: Reading, text: str) -> Json:
+    for clause, _ in reading.clauses:
+        search = replaced(search, clause.text_path, text)
+    return search
+
+
+def with_all_words(search: Json, reading: Reading) -> bytes:
+    """A search for one document that matches all the words as they were typed."""
+    return _fetching(_requiring(search, reading, reading.words.plain), {}, 1, ())
+
+
+def _searched(reading: Reading) -> dict[tuple[Path, ...], list[str]]:
+    """The fields, by the nested queries around their clauses."""
+    fields: dict[tuple[Path, ...], list[str]] = {}
+    for clause, searched in reading.clauses:
+        known = fields.setdefault(clause.place.joins, [])
+        known += [name for name in searched if name not in known]
+    return fields
+
+
+def _requiring(search: Json, reading: Reading, words: str) -> Json:
+    """Word by word, since `red kettle` may well have `red` in one field and `kettle` in another."""
+    fields = _searched(reading)
+    for clause, _ in reading.clauses if words else ():
+        names = fields[clause.place.joins]
+        each = [_match(word, names, operator="and", zero_terms_query="all") for word in words.split()]
+        search = _wrapped(search, clause.place.path, {"filter": each})
+    return search
+
+
+def _wrapped(search: Json, path: Path, extra: Json) -> Json:
+    wrapped: Json = replaced(search, path, {"bool": {"must": at(search, path), **extra}})
+    return wrapped
 
 
 def _steered(
@@ -75,8 +113,7 @@ def _steered(
             both = [*names, *(f"{name}.*" for name in names)]
             extra["should"] = _match(word, both, type="phrase", tie_breaker=1, boost=100)
         if extra:
-            path = clause.place.path
-            search = replaced(search, path, {"bool": {"must": at(search, path), **extra}})
+            search = _wrapped(search, clause.place.path, extra)
     return search
 
 
@@ -96,4 +133,6 @@ def _fetching(
     for number, joins in enumerate(levels):
         inner = {"name": f"{INNER_HITS}-{number}", "size": min(size, _MAX_INNER_HITS), **fetch(joins)}
         search = replaced(search, (*joins[-1], "inner_hits"), inner)
-    return msgspec.json.encode({**search, **fetch(()), "size": size, "track_total_hits": False})
+    return msgspec.json.encode(
+        {**search, **fetch(()), "size": size, "track_total_hits": False, "stats": [TAG]}
+    )

@@ -141,6 +141,6 @@ def _clause(kind: str, spec: Json, place: Place) -> Clause | None:
 def _dialect(kind: str, options: Json) -> syntax.Dialect | None:
     if kind == "query_string" and options.get("escape") not in (True, "true"):
         return syntax.LUCENE
-    if kind == "simple_query_string" and str(options.get("flags", "ALL")).upper() != "NONE":
+    if kind == "simple_query_string" and str(options.get("flags", "ALL")).upper() not in ("NONE", "0"):
         return syntax.SIMPLE
     return None

@@ -22,3 +22,9 @@ MAX_CHECK_BYTES = 8 << 20
 
 MAX_EMPTY_ITEMS = 32
 """Empty searches of one `_msearch` that are corrected."""
+
+MAX_INDEX_LENGTH = 4096
+"""Of the names that a search is on, with their commas."""
+
+MAX_PER_REPORT = 1024
+"""Names counted, and outcomes kept, between two of a hook's reports."""

@@ -1,7 +1,7 @@
 """Whether the caller got a word back, letter for letter.
 
 A hit alone proves nothing: `universe` matches `university` by its stem, `裁员` matches `裁剪 员工` by its
-characters, and under OR any word rides along with a visible one.
+characters, and under OR any word rides along with a visible one. The plugin's twin is Literal.java.
 """
 
 from collections.abc import Iterator
@@ -44,9 +44,12 @@ def pages(reply: Json) -> Iterator[list[Json]]:
                 yield from pages(inner)
 
 
-def shows(reply: Json, word: str) -> bool:
-    hits = (hit for page in pages(reply) for hit in page)
-    return any(not word or any(holds(text, word) for text in _strings(hit.get("fields"))) for hit in hits)
+def holding(reply: Json, word: str) -> str | None:
+    """A text in the reply that holds the word. Any hit holds the empty word."""
+    texts = (text for page in pages(reply) for hit in page for text in _strings(hit.get("fields")))
+    if not word:
+        return next(texts, "") if reply["hits"]["hits"] else None
+    return next((text for text in texts if holds(text, word)), None)
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -44,23 +44,24 @@ def starts_with_hits(head: bytes | memoryview) -> bool:
     return _FIRST_HIT.search(head, 0, HEAD_BYTES) is not None
 
 
-def has_empty_page(reply: bytes) -> bool:
-    """A quick look for an empty list of hits anywhere, as the engine writes it with and without `?pretty`."""
-    return b'"hits":[]' in reply or b'"hits" : [ ]' in reply
-
-
 def emptiness(reply: bytes | msgspec.Raw) -> Emptiness | None:
     """None unless the whole search ran and found nothing. `reply` came with status 200, or is an item."""
-    if starts_with_hits(memoryview(reply)):
+    if starts_with_hits(memoryview(reply)) or not (read := _complete(reply)) or read.hits.hits:
         return None
+    if read.hits.total == -1:
+        return Emptiness.UNCOUNTED
+    return Emptiness.CERTAIN if read.hits.total in (0, _Total(0, "eq")) else None
+
+
+def is_complete(reply: bytes | msgspec.Raw) -> bool:
+    return _complete(reply) is not None
+
+
+def _complete(reply: bytes | msgspec.Raw) -> _Reply | None:
     try:
         read = msgspec.json.decode(reply, type=_Reply)
     except msgspec.DecodeError:
         return None
     parts = [read.shards, read.clusters] if read.clusters else [read.shards]
     complete = all(0 < part.total == part.successful and not part.failed for part in parts)
-    if read.timed_out or not complete or read.hits.hits:
-        return None
-    if read.hits.total == -1:
-        return Emptiness.UNCOUNTED
-    return Emptiness.CERTAIN if read.hits.total in (0, _Total(0, "eq")) else None
+    return read if complete and not read.timed_out else None

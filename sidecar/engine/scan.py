@@ -1,41 +1,30 @@
 """Read the text of every document of an index, by scroll."""
 
-import logging
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any
 
 from opensearchpy import OpenSearch, exceptions
 
 from sidecar.engine.cluster import Cluster
+from sidecar.engine.failures import connected
 from sidecar.engine.mapping import Field, mapped_fields, matches
 from sidecar.errors import UserError
 
 _PAGE = 2000
 _KEEP_ALIVE = "5m"
 
-# The client logs each failure with a traceback. Here every failure is raised as one line instead.
-logging.getLogger("opensearch").disabled = True
-warnings.filterwarnings("ignore", category=exceptions.OpenSearchWarning)
 
-
-def scan(cluster: str, index: str, fields: Sequence[str] = ()) -> Iterator[list[str]]:
+def scan(cluster: Cluster, index: str, fields: Sequence[str] = ()) -> Iterator[list[str]]:
     """Each document's texts, from `fields` or else from all text fields. `index` may be an alias or pattern.
 
     Raises UserError, also part-way: a scan that ends without it has seen every document.
     """
-    address = Cluster.parse(cluster)
-    # A retried scroll request could skip the page whose reply was lost.
-    client = OpenSearch(address.url, headers=address.headers, timeout=60, max_retries=0)
-    try:
-        with closing(client):
-            sources = _sources(client, index, fields)
-            for hit in _hits(client, index, sorted(set().union(*sources.values()))):
-                # An index that appeared behind the name after its mapping was read has no entry.
-                yield list(_texts(hit.get("_source"), "", sources.get(hit["_index"], set())))
-    except exceptions.OpenSearchException as error:
-        raise UserError(_explain(error, address.url, index)) from None
+    with connected(cluster, index, f"read all of {index}") as client:
+        sources = _sources(client, index, fields)
+        for hit in _hits(client, index, sorted(set().union(*sources.values()))):
+            # An index that appeared behind the name after its mapping was read has no entry.
+            yield list(_texts(hit.get("_source"), "", sources.get(hit["_index"], set())))
 
 
 def _sources(client: OpenSearch, index: str, named: Sequence[str]) -> dict[str, set[str]]:
@@ -101,25 +90,3 @@ def _texts(value: object, path: str, wanted: set[str]) -> Iterator[str]:
             yield from _texts(inner, path, wanted)
     elif path in wanted and value not in (None, ""):
         yield str(value)
-
-
-def _explain(error: exceptions.OpenSearchException, url: str, index: str) -> str:
-    match error:
-        case exceptions.SSLError():
-            return f"cannot make a trusted TLS connection to {url} (SSL_CERT_FILE names a private CA)"
-        case exceptions.ConnectionTimeout():
-            return f"the cluster at {url} did not answer in time"
-        case exceptions.ConnectionError():
-            return f"cannot reach the cluster at {url}"
-        case exceptions.AuthenticationException():
-            return (
-                f"the cluster at {url} refused the credentials (401): give them as USER:PASSWORD@ in the URL"
-            )
-        case exceptions.AuthorizationException():
-            return f"these credentials may not read {index} at {url} (403)"
-        case exceptions.NotFoundError(error="index_not_found_exception"):
-            return f"no index or alias named {index} at {url}"
-        case exceptions.TransportError():
-            reason = " ".join(str(error.error).split())[:200]
-            return f"cannot read all of {index} at {url}: {error.status_code} {reason}"
-    return f"{url} does not answer like OpenSearch or Elasticsearch"

@@ -1,6 +1,7 @@
 """One body for a search, however it was sent: as a body, as URL parameters, or both."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -27,8 +28,22 @@ _QUERY_STRING_PARAMS = {
 }
 
 
-def empty_search(body: bytes, params: Mapping[str, str], *, total_unknown: bool = False) -> Json | None:
-    """The parts of a search that decide its hits, or None if it is to be left alone."""
+@dataclass(frozen=True, slots=True)
+class Search:
+    deciding: Json
+    """The parts that decide its hits."""
+    suggesters: Json
+    replaceable: bool
+    """Whether a person is reading its hits. Delete-by-query must never get those of another query."""
+
+    def may_show(self, name: str) -> bool:
+        """A suggester of the caller's own can be filled only if it has the same shape."""
+        own = self.suggesters.get(name, {"phrase": {}})
+        return isinstance(own, dict) and "phrase" in own
+
+
+def read_search(body: bytes, params: Mapping[str, str], *, total_unknown: bool = False) -> Search | None:
+    """None if it is to be left alone."""
     try:
         search = msgspec.json.decode(body.strip() or params.get("source") or "{}", type=Json)
         size = int(params.get("size", search.get("size", 10)))
@@ -49,4 +64,16 @@ def empty_search(body: bytes, params: Mapping[str, str], *, total_unknown: bool 
     if isinstance(kept.get("ext"), dict):
         # A pipeline may filter by `ext`, so it stays, but `ubi` would log each check as a user's query.
         kept["ext"].pop("ubi", None)
-    return kept if "query" in kept else None
+    if "query" not in kept:
+        return None
+    versions = params.get("seq_no_primary_term", search.get("seq_no_primary_term", False))
+    replaceable = "scroll" not in params and versions in (False, "false")
+    return Search(kept, own if isinstance(own := search.get("suggest"), dict) else {}, replaceable)
+
+
+def with_query(body: bytes, params: Mapping[str, str], query: bytes) -> tuple[bytes, dict[str, str]]:
+    """The same search with another query: its body on one line, and its URL parameters."""
+    search = msgspec.json.decode(body.strip() or params.get("source") or "{}", type=Json)
+    dropped = {*_QUERY_STRING_PARAMS, "source", "source_content_type"}
+    kept = {key: value for key, value in params.items() if key not in dropped}
+    return msgspec.json.encode({**search, "query": msgspec.Raw(query)}), kept

@@ -7,7 +7,8 @@ import msgspec
 
 from sidecar.correct.suggestion import Edit
 
-NAME = "did_you_mean"
+MODE_HEADER = "X-Didyoumean-Mode"
+"""How a caller asks for less than the index's mode. A URL parameter or `ext` would be a 400."""
 
 _Object = dict[str, msgspec.Raw]
 
@@ -25,6 +26,14 @@ class Entry(msgspec.Struct):
     options: list[Option]
 
 
+class _OwnEntry(msgspec.Struct):
+    options: list[msgspec.Raw]
+
+
+class _Reply(msgspec.Struct):
+    suggest: dict[str, list[_OwnEntry]] = {}
+
+
 def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
@@ -40,11 +49,22 @@ def highlighted(typed: str, edits: Sequence[Edit]) -> str:
     return "".join([*parts, escape(typed[done:])])
 
 
-def with_suggestions(reply: bytes | msgspec.Raw, entry: Entry, *, typed_keys: bool) -> bytes | None:
-    """The reply's other values keep their bytes. None if the caller has a suggester of the same name."""
+def has_options(reply: bytes | msgspec.Raw, name: str) -> bool:
+    """Whether the caller's own suggester of this name has something to say."""
+    section = msgspec.json.decode(reply, type=_Reply).suggest
+    return any(entry.options for key in section if _name(key) == name for entry in section[key])
+
+
+def with_suggestions(
+    reply: bytes | msgspec.Raw, names: Sequence[str], entry: Entry, *, typed_keys: bool
+) -> bytes:
+    """The entry under each of the names. The reply's other values keep their bytes."""
     top = msgspec.json.decode(reply, type=_Object)
     section = msgspec.json.decode(top.get("suggest", b"{}"), type=_Object)
-    if any(key.rpartition("#")[2] == NAME for key in section):
-        return None
-    key = f"phrase#{NAME}" if typed_keys else NAME
-    return msgspec.json.encode({**top, "suggest": {**section, key: [entry]}})
+    others = {key: value for key, value in section.items() if _name(key) not in names}
+    added = {f"phrase#{name}" if typed_keys else name: [entry] for name in names}
+    return msgspec.json.encode({**top, "suggest": others | added})
+
+
+def _name(key: str) -> str:
+    return key.rpartition("#")[2]

@@ -2,6 +2,8 @@
 
 import os
 import socket
+from contextlib import suppress
+from ipaddress import ip_address
 from typing import NamedTuple
 
 from sidecar.errors import UserError
@@ -32,6 +34,11 @@ class Address(NamedTuple):
         except OSError as error:
             reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
             raise UserError(f"cannot listen on {self} for {purpose}: {reason}") from error
+
+    def is_loopback(self) -> bool:
+        with suppress(ValueError):
+            return ip_address(self.host).is_loopback
+        return self.host == "localhost"
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"

@@ -1,59 +1,89 @@
-"""`serve`: take the ports, start the proxy, then load the corrector, and stop it all on a signal."""
+"""`serve`: take the ports, and keep the proxy and the correctors running, each as a process.
+
+This one does nothing else, so that a corrector that crashes or runs out of memory takes no traffic with it.
+"""
 
 import asyncio
-import importlib
-import signal
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+import os
+import socket
+import tempfile
+import time
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
 
-import uvloop
-
-from sidecar.errors import UserError
-from sidecar.serve import metrics
+from sidecar.engine.cluster import Cluster
+from sidecar.serve import children, token
 from sidecar.serve.address import Address
-from sidecar.serve.admin.http import admin_server
-from sidecar.serve.log import log, start_logging
-from sidecar.serve.settings import Settings
-from sidecar.serve.supervisor import keep_proxy_running
+from sidecar.serve.log import log
+from sidecar.serve.settings import CorrectorPart, ProxyPart, Settings
+
+_STEADY_SECONDS = 10
+"""A child that lasted this long is started again at once. Others wait longer each time, up to this."""
 
 
-def serve(settings: Settings) -> None:
-    start_logging()
-    try:
-        with suppress(asyncio.CancelledError):
-            uvloop.run(_run(settings))
-    except ExceptionGroup as group:
-        error: Exception = group
-        while isinstance(error, ExceptionGroup):
-            error = error.exceptions[0]
-        if isinstance(error, UserError):
-            raise error from None
-        raise
+class GaveUp(Exception):
+    """A child could not start, and has said why."""
 
 
-async def _run(settings: Settings) -> None:
-    main = asyncio.current_task()
-    assert main is not None
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, main.cancel)
-    cluster = settings.cluster
-    awaited: Callable[[], list[str]] = lambda: ["the corrector"]  # noqa: E731 - replaced once it is loaded
-    metrics.READY.set_function(lambda: not awaited())
-    with ExitStack() as sockets:
-        admin = sockets.enter_context(settings.admin.listen("the admin port"))
-        proxy = sockets.enter_context(settings.proxy.listen("the proxy")) if cluster else None
+def serve(settings: Settings) -> bool:
+    """Until a signal. False if a child could not start."""
+    settings.tls.server()
+    settings.proxy_tls.client()
+    started = True
+    with tempfile.TemporaryDirectory(prefix="didyoumean-") as private:
+        # Each process counts into a file there, and /metrics adds them up.
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = private
+        try:
+            children.run_until_stopped(lambda: _run(settings, Path(private)), is_child=False)
+        except* GaveUp:
+            started = False
+    return started
+
+
+async def _run(settings: Settings, private: Path) -> None:
+    cluster, sockets = settings.cluster, [f"unix:{private}/{n}.sock" for n in range(settings.workers)]
+    # The listeners stay open here, so a client that connects during a restart waits and is not refused.
+    with ExitStack() as listeners:
+        admin = listeners.enter_context(settings.admin.listen("the admin port"))
+        proxy = listeners.enter_context(settings.proxy.listen("the proxy")) if cluster else None
         # gRPC opens its own socket and explains no failure, so its port is tried here first.
         with settings.grpc.listen("gRPC") as trial:
             grpc = Address.of(trial)
-        async with admin_server(admin, lambda: awaited()), asyncio.TaskGroup() as group:
-            log.info("gRPC on %s, admin on %s", grpc, Address.of(admin))
+        secret, is_new = token.provide(settings.token, settings.data)
+        settings = replace(settings, grpc=grpc, token=secret)
+        log.info("gRPC on %s, admin on %s", grpc, Address.of(admin))
+        if is_new:
+            print(f"The admin token is {secret}, and is kept in {settings.data / 'token'}", flush=True)
+        async with asyncio.TaskGroup() as group:
             if cluster and proxy:
                 log.info("proxy on %s for %s", Address.of(proxy), cluster.url)
-                group.create_task(keep_proxy_running(proxy, cluster.url, grpc, settings.deadline))
-            # The corrector takes seconds to import. Traffic and health checks are answered meanwhile.
-            await asyncio.to_thread(importlib.import_module, "sidecar.serve.core")
-            from sidecar.serve.core import Core
+                bare = Cluster(cluster.url, tls=settings.proxy_tls)
+                orders = ProxyPart(proxy.fileno(), bare, settings.tls, sockets, settings.deadline)
+                group.create_task(_keep_running("the proxy", "sidecar.serve.proxy", orders, proxy))
+            for number, address in enumerate(sockets):
+                listener = None if number else admin
+                part = CorrectorPart(settings, address, listener.fileno() if listener else None)
+                name = f"corrector {number + 1}"
+                group.create_task(_keep_running(name, "sidecar.serve.corrector", part, listener))
 
-            core = Core(settings)
-            awaited = core.awaited
-            await core.run(grpc)
+
+async def _keep_running(name: str, module: str, orders: object, listener: socket.socket | None) -> None:
+    pause, first = 0.1, True
+    while True:
+        began = time.monotonic()
+        process = await children.start(module, orders, [listener.fileno()] if listener else [])
+        log.info("%s is process %d", name, process.pid)
+        try:
+            await process.wait()
+        finally:
+            await children.stop(process)
+        if first and process.returncode == children.GAVE_UP:
+            raise GaveUp
+        log.warning("%s ended with status %s and is being started again", name, process.returncode)
+        from sidecar.serve import metrics  # only now that the folder for them is set
+
+        metrics.RESTARTS.labels(module.rpartition(".")[2]).inc()
+        steady = time.monotonic() - began > _STEADY_SECONDS
+        pause, first = 0.1 if steady else min(2 * pause, _STEADY_SECONDS), False
+        await asyncio.sleep(pause)

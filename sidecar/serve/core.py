@@ -1,6 +1,7 @@
-"""The correcting half of `serve`: snapshots, lists and the gRPC server, kept running together."""
+"""One corrector: snapshots, lists, the journal and the gRPC server, kept running together."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -14,26 +15,44 @@ from sidecar.errors import UserError
 from sidecar.lists.file import FileStore
 from sidecar.lists.live import LiveLists
 from sidecar.lists.redis import RedisStore
-from sidecar.serve.address import Address
+from sidecar.quality.journal import Journal
+from sidecar.quality.store import open_store
+from sidecar.serve import metrics
+from sidecar.serve.admin.rpc import add_admin_service
+from sidecar.serve.admin.service import Admin
 from sidecar.serve.log import log
+from sidecar.serve.refresh import Refresher
+from sidecar.serve.scopes import Scopes
 from sidecar.serve.service import Service
-from sidecar.serve.settings import Settings
+from sidecar.serve.settings import CorrectorPart
 from sidecar.serve.snapshots import Snapshots
 from sidecar.serve.targets import Targets
+from sidecar.serve.training import keep_trained
 from sidecar.serve.v1 import didyoumean_pb2, didyoumean_pb2_grpc
 from sidecar.serve.worker import Worker
 
 _SERVICE = didyoumean_pb2.DESCRIPTOR.services_by_name["DidYouMeanService"].full_name
 _LIST_POLL_SECONDS = 0.2
+_CONNECTION_AGE_MS = 10_000
 
 
 class Core:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._worker = Worker()
-        self._snapshots = Snapshots(settings.data, settings.indices, settings.cluster_url, self._worker)
+    def __init__(self, part: CorrectorPart) -> None:
+        self._part, self._is_first = part, part.admin_descriptor is not None
+        self._settings = settings = part.settings
         redis = RedisStore(settings.redis_url) if settings.redis_url else None
         self._lists = LiveLists(FileStore(settings.data), redis)
+        worker, journal = Worker(), Journal(open_store(settings.redis_url, settings.data))
+        connector = aiohttp.TCPConnector(ssl=(settings.cluster and settings.cluster.ssl()) or True)
+        self._session = aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
+        self._targets = Targets(settings, self._session)
+        self._snapshots = Snapshots(settings, worker, on_load=self._targets.forget)
+        self._scopes = Scopes(settings, self._targets, self._snapshots, self._lists)
+        token = None if settings.grpc.is_loopback() else settings.token
+        self._service = Service(self._scopes, worker, journal, settings.deadline, token)
+        self.admin = Admin(
+            journal, settings.redis_url, settings.data, self._service.in_scope, settings.indices
+        )
         self._announced = False
 
     def awaited(self) -> list[str]:
@@ -41,57 +60,87 @@ class Core:
         parts = {"snapshots": self._snapshots.started, "lists": self._lists.current}
         return [name for name, ready in parts.items() if not ready] or ([] if self._announced else ["gRPC"])
 
-    async def run(self, address: Address) -> None:
+    async def run(self) -> None:
         """Until cancelled, or until a snapshot turns out to be unobtainable."""
-        settings = self._settings
-        async with aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()) as session:
-            targets = Targets(settings.data, settings.indices, settings.cluster, session)
-            service = Service(targets, self._snapshots, self._lists, self._worker, settings.deadline)
-            async with _grpc_server(address, service) as status, asyncio.TaskGroup() as group:
-                group.create_task(self._snapshots.keep_current())
-                group.create_task(self._follow_lists())
-                while self.awaited() != ["gRPC"]:  # noqa: ASYNC110 - once, at the start
-                    await asyncio.sleep(0.05)
-                await asyncio.gather(*(targets.find(name, patience=1) for name in settings.indices))
+        async with self._session, asyncio.TaskGroup() as group:
+            group.create_task(self._keep_snapshots())
+            group.create_task(self._follow_lists())
+            group.create_task(self.admin.run())
+            if not self._is_first:
+                await self._loaded()  # so that it draws no calls away from a worker that can answer them
+            async with self._grpc_server() as status:
+                await self._loaded()
+                await asyncio.gather(*(self._targets.find(name, 1) for name in self._scopes.configured))
+                gc.freeze()  # What is loaded stays, and going through it would pause a search each time.
                 for name in ("", _SERVICE):
                     await status.set(name, health_pb2.HealthCheckResponse.SERVING)
                 self._announced = True
-                log.info("ready")
+                log.info("ready", extra={"event": "ready"})
+                await asyncio.Future()
+
+    async def _loaded(self) -> None:
+        while self.awaited() != ["gRPC"]:  # noqa: ASYNC110 - once, at the start
+            await asyncio.sleep(0.05)
+
+    async def _keep_snapshots(self) -> None:
+        settings = self._settings
+        await self._snapshots.provide(may_build=self._is_first)
+        async with asyncio.TaskGroup() as group:
+            group.create_task(self._snapshots.keep_current())
+            if self._is_first:
+                group.create_task(keep_trained(settings, self._snapshots))
+            if self._is_first and settings.cluster and settings.refresh_seconds:
+                refresher = Refresher(settings.data, settings.cluster, self._snapshots)
+                group.create_task(refresher.run(settings.refresh_seconds))
 
     async def _follow_lists(self) -> None:
-        trouble = ""
         while True:
             try:
                 await asyncio.to_thread(self._lists.refresh)
-                if trouble:
-                    log.info("the lists are current again")
-                trouble = ""
+                if self._scopes.lists_trouble:
+                    log.info("the lists are current again", extra={"event": "lists_up"})
+                self._scopes.lists_trouble = ""
             except Exception as error:
-                if not trouble:
+                if not self._scopes.lists_trouble:
                     effect = "using the last good lists" if self._lists.current else "suggesting nothing"
-                    log.warning("%s: %s", effect, error)
-                trouble = repr(error)
+                    log.warning("%s: %s", effect, error, extra={"event": "lists_down"})
+                self._scopes.lists_trouble = str(error) or repr(error)
+            metrics.LISTS_CURRENT.set(not self._scopes.lists_trouble)
             await asyncio.sleep(_LIST_POLL_SECONDS)
 
-
-@asynccontextmanager
-async def _grpc_server(address: Address, service: Service) -> AsyncIterator[health.aio.HealthServicer]:
-    # By default two sidecars could share a port without either noticing.
-    options = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", 2 * MAX_BODY_BYTES)]
-    server = grpc.aio.server(options=options)
-    status = health.aio.HealthServicer()
-    for name in ("", _SERVICE):
-        await status.set(name, health_pb2.HealthCheckResponse.NOT_SERVING)
-    didyoumean_pb2_grpc.add_DidYouMeanServiceServicer_to_server(service, server)
-    health_pb2_grpc.add_HealthServicer_to_server(status, server)
-    reflection.enable_server_reflection([_SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
-    try:
-        server.add_insecure_port(str(address))
-    except RuntimeError:
-        raise UserError(f"cannot listen on {address} for gRPC") from None
-    await server.start()
-    try:
-        yield status
-    finally:
-        await status.enter_graceful_shutdown()
-        await server.stop(grace=1)
+    @asynccontextmanager
+    async def _grpc_server(self) -> AsyncIterator[health.aio.HealthServicer]:
+        settings, shared = self._settings, self._settings.workers > 1
+        options = [
+            ("grpc.so_reuseport", int(shared)),
+            ("grpc.max_receive_message_length", 2 * MAX_BODY_BYTES),
+        ]
+        if shared:
+            # The kernel deals out connections, not calls, so a worker that starts late gets only new ones.
+            options.append(("grpc.max_connection_age_ms", _CONNECTION_AGE_MS))
+        server, status = grpc.aio.server(options=options), health.aio.HealthServicer()
+        for name in ("", _SERVICE):
+            await status.set(name, health_pb2.HealthCheckResponse.NOT_SERVING)
+        didyoumean_pb2_grpc.add_DidYouMeanServiceServicer_to_server(self._service, server)
+        health_pb2_grpc.add_HealthServicer_to_server(status, server)
+        admin = add_admin_service(server, self.admin, settings.token)
+        reflection.enable_server_reflection(
+            [_SERVICE, admin, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+        )
+        ca, key, cert = settings.tls.pem() if settings.tls.cert else (None, None, None)
+        try:
+            if key and cert:
+                server.add_secure_port(
+                    str(settings.grpc), grpc.ssl_server_credentials([(key, cert)], ca, bool(ca))
+                )
+            else:
+                server.add_insecure_port(str(settings.grpc))
+            server.add_insecure_port(self._part.socket)
+        except RuntimeError:
+            raise UserError(f"cannot listen on {settings.grpc} and {self._part.socket} for gRPC") from None
+        await server.start()
+        try:
+            yield status
+        finally:
+            await status.enter_graceful_shutdown()
+            await server.stop(grace=1)

@@ -8,76 +8,139 @@ from typing import Any, NoReturn, TypeVar
 import grpc
 
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH
-from sidecar.engine.limits import MAX_BODY_BYTES
-from sidecar.lists.live import LiveLists
-from sidecar.serve import answers, metrics
+from sidecar.engine.limits import MAX_BODY_BYTES, MAX_INDEX_LENGTH, MAX_PER_REPORT
+from sidecar.errors import UserError
+from sidecar.quality.journal import Journal
+from sidecar.serve import answers, metrics, receipts
+from sidecar.serve.admin.token import NEEDED, presented
+from sidecar.serve.behaviour import Mode
 from sidecar.serve.log import log
-from sidecar.serve.snapshots import Snapshots
-from sidecar.serve.targets import Targets
+from sidecar.serve.scopes import NotServed, Scopes
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 from sidecar.serve.v1.didyoumean_pb2_grpc import DidYouMeanServiceServicer
 from sidecar.serve.worker import Overloaded, Worker
 
 T = TypeVar("T")
 Context = grpc.aio.ServicerContext[Any, Any]
-Status = grpc.StatusCode
+Code = grpc.StatusCode
 
-MAX_INDEX_LENGTH = 4096
+_LOOKUP, _QUEUE, _CORRECT = map(metrics.STAGE.labels, ("lookup", "queue", "correct"))
+_ANSWERED = {method: metrics.CALLS.labels(method, "ok") for method in ("Correct", "Rescue")}
+_REPORT_PATIENCE = 1
 
 
 class Service(DidYouMeanServiceServicer):
     def __init__(
-        self, targets: Targets, snapshots: Snapshots, lists: LiveLists, worker: Worker, deadline: float
+        self, scopes: Scopes, worker: Worker, journal: Journal, deadline: float, token: str | None
     ) -> None:
-        self._targets, self._snapshots, self._lists = targets, snapshots, lists
-        self._worker, self._deadline = worker, deadline
+        """With no `token`, it takes any caller."""
+        self._scopes, self._worker, self._journal = scopes, worker, journal
+        self._deadline, self._token = deadline, token
 
     async def Correct(self, request: pb.CorrectRequest, context: Context) -> pb.CorrectResponse:
+        await self._admit("Correct", context, request.index)
         if len(request.text) > MAX_QUERY_LENGTH:
             reason = f"the text is over {MAX_QUERY_LENGTH} characters"
-            await _refuse("Correct", context, Status.INVALID_ARGUMENT, reason)
-        return await self._answer("Correct", context, request.index, lambda s: answers.correct(request, s))
+            await _refuse("Correct", context, Code.INVALID_ARGUMENT, reason)
+        answer = await self._answer(
+            "Correct", context, request.index, "", lambda s: answers.correct(request, s)
+        )
+        return answer or pb.CorrectResponse()
 
     async def Rescue(self, request: pb.RescueRequest, context: Context) -> pb.RescueResponse:
+        await self._admit("Rescue", context, request.index)
         if len(request.body) > MAX_BODY_BYTES:
             await _refuse(
-                "Rescue", context, Status.INVALID_ARGUMENT, f"the body is over {MAX_BODY_BYTES} bytes"
+                "Rescue", context, Code.INVALID_ARGUMENT, f"the body is over {MAX_BODY_BYTES} bytes"
             )
-        return await self._answer("Rescue", context, request.index, lambda s: answers.rescue(request, s))
+
+        def rescue(scope: answers.Scope) -> pb.RescueResponse:
+            response = answers.rescue(request, scope)
+            receipts.issue(self._journal, request, response, scope)
+            return response
+
+        answer = await self._answer("Rescue", context, request.index, request.asked_mode, rescue)
+        return answer or pb.RescueResponse()
+
+    async def Report(self, request: pb.ReportRequest, context: Context) -> pb.ReportResponse:
+        await self._admit("Report", context, *(each.index for each in request.counts))
+        if max(len(request.counts), len(request.outcomes)) > MAX_PER_REPORT:
+            reason = f"a report takes {MAX_PER_REPORT} counts and as many outcomes"
+            await _refuse("Report", context, Code.INVALID_ARGUMENT, reason)
+        for outcome in request.outcomes:
+            receipts.redeem(self._journal, outcome)
+        until = time.monotonic() + _REPORT_PATIENCE
+        for count in request.counts:
+            if name := await self._scopes.name(count.index, patience=until - time.monotonic()):
+                self._journal.count(name, searches=count.searches, empty=count.empty)
+        # Hooks take a report that is answered for a sign that corrections will be too.
+        if self._worker.busy_for() > self._deadline:
+            await _refuse("Report", context, Code.UNAVAILABLE, "the corrector is held up")
+        return pb.ReportResponse(watched=await self._scopes.watched([each.index for each in request.counts]))
+
+    async def Status(self, request: pb.StatusRequest, context: Context) -> pb.StatusResponse:
+        await self._admit("Status", context, request.index)
+        return await self._scopes.status(request.index)
+
+    async def in_scope(self, index: str, job: Callable[[answers.Scope], T]) -> T:
+        """For the admin, which has no deadline."""
+        scope = await self._scopes.find(index, patience=5)
+        if not scope.correctors:
+            raise UserError(f"the mode of {index or 'every index'} is off")
+        return await self._worker.run(lambda: job(scope), sheddable=False)
+
+    async def _admit(self, method: str, context: Context, *indices: str) -> None:
+        # The proxy comes in by a socket in a folder that only this user can enter.
+        if self._token is not None and not context.peer().startswith("unix:"):
+            header = dict(context.invocation_metadata() or ()).get("authorization")
+            if not presented(header, self._token):
+                await _refuse(method, context, Code.UNAUTHENTICATED, NEEDED)
+        if any(len(index) > MAX_INDEX_LENGTH for index in indices):
+            reason = f"the index is over {MAX_INDEX_LENGTH} characters"
+            await _refuse(method, context, Code.INVALID_ARGUMENT, reason)
 
     async def _answer(
-        self, method: str, context: Context, index: str, job: Callable[[answers.Scope], T]
-    ) -> T:
-        start = time.perf_counter()
-        if len(index) > MAX_INDEX_LENGTH:
-            reason = f"the index is over {MAX_INDEX_LENGTH} characters"
-            await _refuse(method, context, Status.INVALID_ARGUMENT, reason)
-        if (lists := self._lists.current) is None:
-            await _refuse(method, context, Status.UNAVAILABLE, "the lists have not loaded")
-        target = await self._targets.find(index, patience=self._deadline / 2)
-        if not (found := self._snapshots.find(target)):
-            status = Status.NOT_FOUND if self._snapshots.started else Status.UNAVAILABLE
-            await _refuse(method, context, status, f"no snapshot of {index or 'any index'} is loaded")
+        self, method: str, context: Context, index: str, asked_mode: str, job: Callable[[answers.Scope], T]
+    ) -> T | None:
+        """None if the index's mode is off."""
+        start = began = time.perf_counter()
 
         def work() -> T:
-            rules = lists.rules([*target.names, *found])
-            return job(answers.Scope(list(found.values()), rules, target.schema))
+            nonlocal began
+            began = time.perf_counter()
+            return job(scope)
 
         try:
-            async with asyncio.timeout(self._deadline - (time.perf_counter() - start)):
+            scope = await self._scopes.find(index, self._deadline / 2, asked_mode)
+            queued = time.perf_counter()
+            if scope.behaviour.mode is Mode.OFF:
+                return None
+            async with asyncio.timeout(self._deadline - (queued - start)):
                 answer = await self._worker.run(work)
+        except NotServed as error:
+            await _refuse(method, context, Code.UNAVAILABLE if error.loading else Code.NOT_FOUND, str(error))
         except Overloaded:
-            await _refuse(method, context, Status.RESOURCE_EXHAUSTED, "too many corrections are waiting")
+            await _refuse(method, context, Code.RESOURCE_EXHAUSTED, "too many corrections are waiting")
         except TimeoutError:
-            await _refuse(method, context, Status.DEADLINE_EXCEEDED, "the correction took too long")
+            await _refuse(method, context, Code.DEADLINE_EXCEEDED, "the correction took too long")
         except Exception:
             log.exception("a correction failed")
-            await _refuse(method, context, Status.INTERNAL, "the correction failed")
-        metrics.CALLS.labels(method, "ok").inc()
-        metrics.SECONDS.observe(time.perf_counter() - start)
+            await _refuse(method, context, Code.INTERNAL, "the correction failed")
+        # A moment later, when the answer is on its way.
+        asyncio.get_running_loop().call_later(
+            0.001, _observe, method, start, queued, began, time.perf_counter()
+        )
         return answer
 
 
-async def _refuse(method: str, context: Context, status: Status, reason: str) -> NoReturn:
-    metrics.CALLS.labels(method, status.name.lower()).inc()
-    await context.abort(status, reason)
+def _observe(method: str, start: float, queued: float, began: float, end: float) -> None:
+    _ANSWERED[method].inc()
+    metrics.SECONDS.observe(end - start)
+    _LOOKUP.observe(queued - start)
+    _QUEUE.observe(began - queued)
+    _CORRECT.observe(end - began)
+
+
+async def _refuse(method: str, context: Context, code: Code, reason: str) -> NoReturn:
+    metrics.CALLS.labels(method, code.name.lower()).inc()
+    await context.abort(code, reason)

@@ -1,25 +1,70 @@
-"""What `serve` was asked to do."""
+"""What `serve` was asked to do, and what each of its processes is told."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from pathlib import Path
 
 from sidecar.engine.cluster import Cluster
 from sidecar.serve.address import Address
+from sidecar.serve.behaviour import Behaviours
+from sidecar.tls import Tls
+
+
+class AutoTrain(Enum):
+    GPU = "gpu"
+    ALWAYS = "always"
+    NEVER = "never"
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    when: AutoTrain
+    days: float
+    """Models older than this are trained again. 0 for never."""
+    minutes: float
 
 
 @dataclass(frozen=True, slots=True)
 class Settings:
     data: Path
     indices: Sequence[str]
-    cluster_url: str | None = field(repr=False)
+    fields: Sequence[str]
+    """For the snapshots that `serve` has to build."""
+    cluster: Cluster | None
     redis_url: str | None = field(repr=False)
     grpc: Address
     proxy: Address
     admin: Address
     deadline: float
     """The most seconds that a correction, with its checks, may add to a search."""
+    behaviours: Behaviours
+    token: str = field(repr=False)
+    """If empty, the one in the data folder."""
+    tls: Tls
+    """Of the listeners."""
+    proxy_tls: Tls
+    """What the proxy shows to the cluster, which is never the sidecar's own certificate."""
+    workers: int
+    refresh_seconds: float
+    training: Training
 
-    @property
-    def cluster(self) -> Cluster | None:
-        return Cluster.parse(self.cluster_url) if self.cluster_url else None
+
+@dataclass(frozen=True, slots=True)
+class CorrectorPart:
+    settings: Settings
+    socket: str
+    """A gRPC address for the proxy alone."""
+    admin_descriptor: int | None
+    """Only the first corrector has the admin port. It is also the one that builds snapshots."""
+
+
+@dataclass(frozen=True, slots=True)
+class ProxyPart:
+    """It holds none of the sidecar's credentials."""
+
+    descriptor: int
+    cluster: Cluster
+    tls: Tls
+    correctors: Sequence[str]
+    deadline: float

@@ -1,16 +1,22 @@
-"""The snapshots in use, each with its corrector. Built if missing, swapped when a new one appears."""
+"""The snapshots and models in use. A snapshot is built if missing, and either is swapped for a newer one."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sidecar.corpus import store
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.corrector import Corrector
+from sidecar.engine.learning import publish_from_cluster
+from sidecar.engine.recipe import Recipe
 from sidecar.errors import UserError
-from sidecar.serve import metrics
-from sidecar.serve.building import build
+from sidecar.serve import jobs, metrics
+from sidecar.serve.behaviour import Mode
 from sidecar.serve.log import log
+from sidecar.serve.settings import Settings
 from sidecar.serve.targets import Target
 from sidecar.serve.worker import Worker
 
@@ -18,32 +24,71 @@ MAX_PER_SEARCH = 4
 _POLL_SECONDS = 0.5
 
 
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    version: Path
+    corrector: Corrector
+    name: str
+    """Of the index. Empty if only its folder is known."""
+
+    @property
+    def built(self) -> float:
+        return made_at(self.version)
+
+    def models_version(self) -> Path | None:
+        folder = self.version.parents[2] / "models" / self.version.parent.name
+        with suppress(OSError, ValueError):
+            return folder / (folder / "current").read_text()
+        return None
+
+    def refresh_trouble(self) -> str:
+        """It is kept in a file, as any worker may be asked, and only the first one refreshes."""
+        with suppress(OSError):
+            return (self.version / "trouble").read_text()
+        return ""
+
+    def note_refresh(self, trouble: str) -> None:
+        if trouble != self.refresh_trouble():
+            with suppress(OSError):
+                (self.version / "trouble").write_text(trouble)
+
+
 class Snapshots:
-    def __init__(self, data: Path, served: Sequence[str], cluster_url: str | None, worker: Worker) -> None:
-        """With no `served` names, every snapshot under `data` is served."""
+    def __init__(self, settings: Settings, worker: Worker, on_load: Callable[[], None]) -> None:
+        """With no indices in the settings, every snapshot in the data folder is served."""
         self.started = False
-        self._data, self._served, self._cluster_url, self._worker = data, served, cluster_url, worker
-        self._correctors: dict[Path, Corrector] = {}
+        self._settings, self._worker, self._on_load = settings, worker, on_load
+        self._data, self._served = settings.data, settings.indices
+        self._loaded: dict[Path, Loaded] = {}
         self._tried: dict[Path, Path] = {}
         self._building = asyncio.Lock()
+        self.models_trouble: dict[Path, str] = {}
+        """By a snapshot's folder: why its latest models were refused."""
 
-    def find(self, target: Target) -> dict[str, Corrector]:
-        """A corrector for each index of the target that has one, by the name of its snapshot."""
+    def all(self) -> list[Loaded]:
+        return list(self._loaded.values())
+
+    def find(self, target: Target) -> dict[str, Loaded]:
+        """A snapshot for each index of the target that has one, by its name."""
         found = {}
         for choice in target.choices:
             for name, folder in choice:
-                if corrector := self._correctors.get(folder):
-                    found[name] = corrector
+                if loaded := self._loaded.get(folder):
+                    found[name] = loaded
                     break
             if len(found) == MAX_PER_SEARCH:
                 break
         return found
 
-    async def keep_current(self) -> None:
-        """Runs until cancelled. Raises UserError if a served name has no snapshot and none can be built."""
+    async def provide(self, *, may_build: bool) -> None:
+        """Raises UserError if a served name has no snapshot and none can be built."""
         async with asyncio.TaskGroup() as group:
             for name in self._served:
-                group.create_task(self._provide(name))
+                if self._settings.behaviours.of([name]).mode is not Mode.OFF:
+                    group.create_task(self._provide(name) if may_build else self._await(name))
+
+    async def keep_current(self) -> None:
+        """Runs until cancelled."""
         while True:
             for version in await asyncio.to_thread(self._versions):
                 if self._tried.get(version.parent) != version:
@@ -58,12 +103,22 @@ class Snapshots:
         try:
             await self._load_current(name)
         except UserError:
-            if self._cluster_url is None:
+            if self._settings.cluster is None:
                 raise
             async with self._building:
                 log.info("building a snapshot of %s", name)
-                await build(self._data, name, self._cluster_url)
+                # One that is damaged, or of an older format, is built as it was before.
+                version = store.current(self._data, name)
+                recipe = (version and Recipe.of(version)) or Recipe(name, list(self._settings.fields))
+                await jobs.run(partial(publish_from_cluster, self._data, self._settings.cluster, recipe))
             await self._load_current(name)
+
+    async def _await(self, name: str) -> None:
+        while store.index_folder(self._data, name) not in self._loaded:
+            try:
+                await self._load_current(name)
+            except UserError:
+                await asyncio.sleep(_POLL_SECONDS)
 
     async def _load_current(self, name: str) -> None:
         version = store.current(self._data, name)
@@ -75,12 +130,19 @@ class Snapshots:
 
     async def _load(self, version: Path) -> None:
         self._tried[version.parent] = version
-        corrector = await asyncio.to_thread(lambda: Corrector(Snapshot.open(version)))
+        loaded = await asyncio.to_thread(self._open, version)
         # On the worker, as correctors share word lists and tokenizers that are for one thread at a time.
-        await self._worker.run(corrector.warm_up, sheddable=False)
-        self._correctors[version.parent] = corrector
+        await self._worker.run(loaded.corrector.warm_up, sheddable=False)
+        self._loaded[version.parent] = loaded
+        self._on_load()
         metrics.SNAPSHOTS_LOADED.inc()
-        log.info("using %s", version)
+        log.info("using %s", version, extra={"event": "snapshot_loaded"})
+
+    def _open(self, version: Path) -> Loaded:
+        recipe = Recipe.of(version)
+        names = [*self._served, recipe.index if recipe else version.parent.name.rpartition("-")[0]]
+        name = next((each for each in names if store.index_folder(self._data, each) == version.parent), "")
+        return Loaded(version, Corrector(Snapshot.open(version)), name)
 
     def _versions(self) -> list[Path]:
         try:
@@ -89,3 +151,8 @@ class Snapshots:
             return [path.parent / path.read_text() for path in self._data.glob("snapshots/*/current")]
         except (UserError, OSError, ValueError):
             return []  # The data folder is unreadable just now. What is loaded serves on.
+
+
+def made_at(version: Path) -> float:
+    digits = version.name.removeprefix("v")
+    return int(digits) / 1e9 if digits.isdecimal() else 0

@@ -14,10 +14,11 @@ import msgspec
 from yarl import URL
 
 from sidecar.corpus import store
-from sidecar.engine.cluster import Cluster
 from sidecar.engine.mapping import matches
 from sidecar.engine.schema import Schema
+from sidecar.serve.behaviour import Behaviour, Mode
 from sidecar.serve.log import log
+from sidecar.serve.settings import Settings
 
 _FRESH_SECONDS = 30
 _RETRY_SECONDS = 5
@@ -30,17 +31,19 @@ class Target:
     names: frozenset[str]
     """The names as searched, and the indices behind them."""
     choices: Sequence[Sequence[tuple[str, Path]]]
-    """For each index: the names that a snapshot of it may have, with their folders, best first."""
+    """For each index: the names that a snapshot of it may have, with their folders, best first.
+
+    An index whose mode is off is left out."""
     schema: Schema
+    behaviour: Behaviour
 
 
 class Targets:
     """Asks the cluster in the background. Only the first search on a name waits, and not for long."""
 
-    def __init__(
-        self, data: Path, served: Sequence[str], cluster: Cluster | None, session: aiohttp.ClientSession
-    ) -> None:
-        self._data, self._served, self._cluster, self._session = data, served, cluster, session
+    def __init__(self, settings: Settings, session: aiohttp.ClientSession) -> None:
+        self._data, self._served, self._cluster = settings.data, settings.indices, settings.cluster
+        self._behaviours, self._session = settings.behaviours, session
         self._known: OrderedDict[str, tuple[float, Target]] = OrderedDict()
         self._lookups: dict[str, asyncio.Task[None]] = {}
         self._failing = False
@@ -52,9 +55,14 @@ class Targets:
         stale = name not in self._known or self._known[name][0] < time.monotonic()
         if stale and name not in self._lookups and len(self._lookups) < _MAX_LOOKUPS:
             self._lookups[name] = asyncio.create_task(self._look_up(name))
-        if name not in self._known and name in self._lookups:
+        if name not in self._known and name in self._lookups and patience > 0:
             await asyncio.wait([self._lookups[name]], timeout=patience)
         return self._known[name][1] if name in self._known else self._target(name, {})
+
+    def forget(self) -> None:
+        """Ask again about every name at its next search, as a new snapshot may mean a new mapping."""
+        for name, (_, target) in self._known.items():
+            self._known[name] = (0, target)
 
     async def _look_up(self, name: str) -> None:
         try:
@@ -92,12 +100,15 @@ class Targets:
         if not indices:
             matched = [each for each in self._served if any(matches(part, each) for part in parts)]
             others = {index: [] for index in [*parts, *matched]}
-        choices = []
+        choices, behaviours = [], []
         for index, aliases in others.items():
             own = [index, *filter(None, aliases)]
             covering = [
                 each for each in self._served if any(matches(p, n) for p in each.split(",") for n in own)
             ]
             best_first = dict.fromkeys([name, *(part for part in parts if part in own), *own, *covering])
-            choices.append([(each, store.index_folder(self._data, each)) for each in best_first])
-        return Target(frozenset([*parts, *others]), choices, Schema.of(indices.values()))
+            if (behaviour := self._behaviours.of([*own, *covering])).mode is not Mode.OFF:
+                behaviours.append(behaviour)
+                choices.append([(each, store.index_folder(self._data, each)) for each in best_first])
+        schema = Schema.of(indices.values())
+        return Target(frozenset([*parts, *others]), choices, schema, Behaviour.most_cautious(behaviours))

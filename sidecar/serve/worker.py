@@ -3,8 +3,9 @@
 import asyncio
 import queue
 import threading
+import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -20,22 +21,42 @@ class Worker:
     """Unlike a ThreadPoolExecutor, its queue is bounded, and a job that hangs does not hold up the exit."""
 
     def __init__(self) -> None:
-        self._jobs: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = queue.SimpleQueue()
+        self._jobs: queue.SimpleQueue[tuple[asyncio.Future[Any], Callable[[], Any]]] = queue.SimpleQueue()
+        self._began: float | None = None
         threading.Thread(target=self._work, name="corrector", daemon=True).start()
 
     async def run(self, job: Callable[[], T], *, sheddable: bool = True) -> T:
         """A job whose caller gives up before its turn is never started."""
         if sheddable and self._jobs.qsize() >= MAX_WAITING:
             raise Overloaded
-        future: Future[T] = Future()
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._jobs.put((future, job))
-        return await asyncio.wrap_future(future)
+        return await future
+
+    def busy_for(self) -> float:
+        """Seconds spent so far on the job in hand."""
+        began = self._began
+        return 0 if began is None else time.monotonic() - began
 
     def _work(self) -> None:
         while True:
             future, job = self._jobs.get()
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(job())
-                except BaseException as error:  # a panic in a Rust library is no Exception
-                    future.set_exception(error if isinstance(error, Exception) else RuntimeError(error))
+            if future.cancelled():
+                continue
+            self._began, result, failure = time.monotonic(), None, None
+            try:
+                result = job()
+            except BaseException as error:  # a panic in a Rust library is no Exception
+                failure = error if isinstance(error, Exception) else RuntimeError(error)
+            self._began = None
+            with suppress(RuntimeError):  # the loop has closed
+                future.get_loop().call_soon_threadsafe(_settle, future, result, failure)
+
+
+def _settle(future: asyncio.Future[Any], result: object, failure: Exception | None) -> None:
+    if future.cancelled():
+        return
+    if failure:
+        future.set_exception(failure)
+    else:
+        future.set_result(result)

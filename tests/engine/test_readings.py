@@ -11,7 +11,7 @@ from sidecar.correct.suggestion import Edit, Matching, Suggestion, apply_edits
 from sidecar.engine import checks, syntax
 from sidecar.engine.readings import readings
 from sidecar.engine.schema import Schema
-from sidecar.engine.search import empty_search
+from sidecar.engine.search import read_search
 
 MAPPING = {"properties": {"title": {"type": "text"}, "body": {"type": "text"}, "tenant": {"type": "keyword"}}}
 SCHEMA = Schema.of([{"mappings": MAPPING, "settings": {}}])
@@ -198,9 +198,9 @@ def test_a_check_drops_what_only_shapes_the_reply():
     kept = {"query": TYPO, "post_filter": {}, "min_score": 1, "runtime_mappings": {}, "pit": {"id": "x"}}
     dropped = dict.fromkeys(["aggs", "sort", "highlight", "suggest", "collapse", "rescore", "search_after"])
     body = json.dumps({**kept, **dropped, "from": 20, "ext": {"ubi": {}, "own": 1}}).encode()
-    assert empty_search(body, {}) == {**kept, "ext": {"own": 1}}
+    assert read_search(body, {}).deciding == {**kept, "ext": {"own": 1}}
 
 
 @given(st.binary(max_size=20) | JSON.map(lambda value: json.dumps({"size": value}).encode()))
 def test_a_body_with_no_query_is_left_alone(body):
-    assert empty_search(body, {}) is None
+    assert read_search(body, {}) is None

@@ -8,7 +8,7 @@ from support import match
 from sidecar.correct.suggestion import Edit
 from sidecar.engine.literal import holds, normal
 from sidecar.engine.replies import Emptiness, emptiness
-from sidecar.engine.suggest import Entry, highlighted, utf16_length, with_suggestions
+from sidecar.engine.suggest import Entry, has_options, highlighted, utf16_length, with_suggestions
 
 NONE, SOME = {"query": match("walet")}, {"query": match("wallet")}
 
@@ -82,7 +82,8 @@ def test_the_suggest_section():
     edits = [Edit(4, 9, "R&D"), Edit(9, 10, "")]
     assert highlighted("<b> walet!'", edits) == "&lt;b&gt; <em>R&amp;D</em>&#x27;"
     entry = Entry("a", 0, 1, [])
-    added = with_suggestions(b'{"n":1.10,"suggest":{"own":[]}}', entry, typed_keys=True)
+    added = with_suggestions(b'{"n":1.10,"suggest":{"own":[]}}', ["did_you_mean"], entry, typed_keys=True)
     assert added.startswith(b'{"n":1.10,')
     assert list(json.loads(added)["suggest"]) == ["own", "phrase#did_you_mean"]
-    assert with_suggestions(b'{"suggest":{"term#did_you_mean":[]}}', entry, typed_keys=True) is None
+    assert has_options(b'{"suggest":{"phrase#own":[{"options":[{}]}]}}', "own")
+    assert not has_options(b'{"suggest":{"own":[{"options":[]}]}}', "own")

@@ -4,10 +4,15 @@ import pytest
 from servers import free_port
 from support import gateway
 
-from sidecar.engine.scan import scan
+from sidecar.engine import scan as scanning
+from sidecar.engine.cluster import Cluster
 from sidecar.errors import UserError
 
 TEXT = {"type": "text"}
+
+
+def scan(url, *arguments):
+    return scanning.scan(Cluster.parse(url), *arguments)
 
 
 @pytest.fixture(scope="module")

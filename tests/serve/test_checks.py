@@ -7,12 +7,12 @@ from types import SimpleNamespace
 import pytest
 from support import match
 
-from sidecar.correct.guard import Whitelist
+from sidecar.correct.rules import NO_RULES
 from sidecar.correct.suggestion import Edit, Suggestion
 from sidecar.engine import msearch
 from sidecar.engine.schema import Schema
 from sidecar.serve import answers
-from sidecar.serve.proxy.checking import passing
+from sidecar.serve.proxy.checking import evidence
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
 TEXT, KEYWORD = {"type": "text"}, {"type": "keyword"}
@@ -38,9 +38,10 @@ def passes(engine, index, query, word, *, words=None, rounds=None, **more):
     body = {"query": query, **more}
     assert not engine.ok("POST", f"/{index}/_search", body)["hits"]["hits"]
     schema = Schema.of(engine.ok("GET", f"/{index}?flat_settings").values())
-    scope = answers.Scope([SimpleNamespace(correct=correct)], Whitelist([]), schema)
-    [candidate] = answers.rescue(pb.RescueRequest(body=json.dumps(body).encode()), scope).candidates
-    return bool(asyncio.run(passing([candidate], run)))
+    scope = answers.Scope([SimpleNamespace(correct=correct)], NO_RULES, schema)
+    answer = answers.rescue(pb.RescueRequest(body=json.dumps(body).encode()), scope)
+    assert len(answer.candidates) == 1
+    return bool(asyncio.run(evidence(answer, run)))
 
 
 @pytest.fixture(scope="module")

@@ -60,12 +60,12 @@ def test_traffic_flows_while_the_snapshot_is_built_and_a_new_one_is_taken_up(eng
 def test_search_outlives_a_frozen_corrector_and_a_killed_proxy(engine, shop, tmp_path):
     with Sidecar(tmp_path, "--cluster", engine.url, "--deadline-ms", 500) as sidecar:
         sidecar.wait_until_ready()
-        sidecar.process.send_signal(signal.SIGSTOP)
+        os.kill(sidecar.pid("corrector 1"), signal.SIGSTOP)
         try:
             assert sidecar.suggestions(shop, TYPO) == []
         finally:
-            sidecar.process.send_signal(signal.SIGCONT)
-        os.kill(sidecar.proxy_pid, signal.SIGKILL)
+            os.kill(sidecar.pid("corrector 1"), signal.SIGCONT)
+        os.kill(sidecar.pid("the proxy"), signal.SIGKILL)
         wait_for(lambda: "started again" in sidecar.log)
         wait_for(lambda: sidecar.suggestions(shop, TYPO) == FIXED)
         sidecar.process.kill()
@@ -87,7 +87,7 @@ def test_sigterm_lets_a_request_finish(engine, shop, tmp_path):
 
 def test_a_large_bulk_is_streamed(engine, shop, tmp_path):
     def peak_kilobytes():
-        return int(Path(f"/proc/{sidecar.proxy_pid}/status").read_text().split("VmHWM:")[1].split()[0])
+        return int(Path(f"/proc/{sidecar.pid('the proxy')}/status").read_text().split("VmHWM:")[1].split()[0])
 
     index = engine.index([], {"blob": {"type": "object", "enabled": False}})
     with Sidecar(tmp_path, "--cluster", engine.url) as sidecar:

@@ -5,7 +5,8 @@ from aiohttp import web
 from multidict import CIMultiDict
 
 from sidecar.engine.limits import MAX_BODY_BYTES, MAX_REPLY_BYTES
-from sidecar.engine.replies import HEAD_BYTES, has_empty_page, starts_with_hits
+from sidecar.engine.replies import HEAD_BYTES, starts_with_hits
+from sidecar.engine.suggest import MODE_HEADER
 from sidecar.serve.proxy.bodies import decoded, read_past, resumed
 from sidecar.serve.proxy.hook import Hook
 from sidecar.serve.proxy.route import Route, search_route
@@ -24,12 +25,14 @@ class Forwarder:
         route, headers = search_route(request), end_to_end(request.headers)
         body = await read_past(request.content, MAX_BODY_BYTES if route else 0)
         whole = request.content.at_eof()
+        if route and whole:
+            headers[MODE_HEADER] = "off"  # If the cluster has the plugin too, it leaves this one to us.
         data = (body or None) if whole else resumed(body, request.content)
         try:
             async with self._upstream.request(request.method, request.raw_path, headers, data) as reply:
                 sent = end_to_end(reply.headers)
                 head = await read_past(reply.content, 0)
-                if not (route and whole and _may_be_empty(route, reply, head)):
+                if not (route and whole and self._needs_reading(route, reply, head)):
                     return await _relay(request, reply, sent, head)
                 head += await read_past(reply.content, MAX_REPLY_BYTES - len(head))
                 if not reply.content.at_eof():
@@ -46,20 +49,21 @@ class Forwarder:
         self, route: Route, headers: CIMultiDict[str], body: bytes, sent: CIMultiDict[str], reply: bytes
     ) -> bytes | None:
         reply = decoded(reply, sent.get("Content-Encoding"), MAX_REPLY_BYTES)
-        if len(reply) > MAX_REPLY_BYTES or not has_empty_page(reply):
+        if len(reply) > MAX_REPLY_BYTES:
             return None
         search = decoded(body, headers.get("Content-Encoding"), MAX_BODY_BYTES)
         if len(search) > MAX_BODY_BYTES or (body and not search):
             return None
         return await self._hook.rescue(route, headers, search, reply)
 
-
-def _may_be_empty(route: Route, reply: aiohttp.ClientResponse, head: bytes) -> bool:
-    if reply.status != 200 or "json" not in reply.headers.get("Content-Type", ""):
-        return False
-    return route.multi or not starts_with_hits(
-        decoded(head, reply.headers.get("Content-Encoding"), HEAD_BYTES)
-    )
+    def _needs_reading(self, route: Route, reply: aiohttp.ClientResponse, head: bytes) -> bool:
+        if reply.status != 200 or "json" not in reply.headers.get("Content-Type", ""):
+            return False
+        if route.multi or not starts_with_hits(
+            decoded(head, reply.headers.get("Content-Encoding"), HEAD_BYTES)
+        ):
+            return True
+        return self._hook.wants_despite_hits(route)
 
 
 async def _relay(

@@ -1,125 +1,83 @@
-"""Add suggestions to a reply: ask the sidecar, run its checks as the caller, and show what passes.
-
-Whatever goes wrong here, and however long it takes, the caller gets the engine's own reply by the deadline.
-"""
+"""Count the searches in a reply, and start a Rescue for each that found nothing."""
 
 import asyncio
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
-from urllib.parse import unquote
 
-import aiohttp
-import grpc
 import msgspec
 from multidict import MultiMapping
 
-from sidecar.correct.suggestion import MAX_SUGGESTIONS
 from sidecar.engine import msearch
 from sidecar.engine.limits import MAX_EMPTY_ITEMS
-from sidecar.engine.replies import Emptiness, emptiness
-from sidecar.engine.suggest import Entry, Option, with_suggestions
-from sidecar.serve.log import log
-from sidecar.serve.proxy.checking import passing
+from sidecar.engine.replies import emptiness, is_complete, starts_with_hits
+from sidecar.serve.proxy.correctors import Correctors
+from sidecar.serve.proxy.rescue import Rescue, Sent, forgiving
 from sidecar.serve.proxy.route import Route
-from sidecar.serve.proxy.upstream import Unanswered, Upstream
-from sidecar.serve.v1 import didyoumean_pb2 as pb
+from sidecar.serve.proxy.upstream import Upstream
 
-if TYPE_CHECKING:
-    from sidecar.serve.v1.didyoumean_pb2_grpc import DidYouMeanServiceAsyncStub
-
-MAX_IN_FLIGHT = 128
-_EXPECTED = (TimeoutError, grpc.RpcError, aiohttp.ClientError, Unanswered, msgspec.DecodeError, UnicodeError)
-
-
-@dataclass(frozen=True, slots=True)
-class _Empty:
-    """A search that found nothing."""
-
-    header_line: bytes
-    body: bytes
-    reply: bytes | msgspec.Raw
-    emptiness: Emptiness
-
-
-class _Rendered(msgspec.Struct):
-    template_output: msgspec.Raw
+MAX_IN_FLIGHT = 64
 
 
 class Hook:
-    def __init__(self, sidecar: "DidYouMeanServiceAsyncStub", upstream: Upstream, deadline: float) -> None:
-        self._sidecar, self._upstream, self._deadline = sidecar, upstream, deadline
+    def __init__(self, correctors: Correctors, upstream: Upstream, deadline: float) -> None:
+        self._correctors, self._upstream, self._deadline = correctors, upstream, deadline
         self._in_flight = 0
+
+    def wants_despite_hits(self, route: Route) -> bool:
+        """If not, the search is counted here, and its reply need not be read."""
+        if route.index in self._correctors.watched:
+            return True
+        self._count(route, route.index, empty=False)
+        return False
 
     async def rescue(
         self, route: Route, caller: MultiMapping[str], body: bytes, reply: bytes
     ) -> bytes | None:
         """The reply with suggestions in it, or None to leave it as it is."""
-        try:
+        with forgiving():
             if route.multi:
                 return await self._many(route, caller, body, reply)
-            empty = emptiness(reply)
-            return await self._one(route, caller, _Empty(b"", body, reply, empty)) if empty else None
-        except Exception as error:
-            _report(error)
-            return None
+            search = self._wanted(route, b"", body, reply)
+            return await self._one(route, caller, search) if search else None
+        return None
 
     async def _many(self, route: Route, caller: MultiMapping[str], body: bytes, reply: bytes) -> bytes | None:
         searches, items = msearch.split_request(body), msearch.split_reply(reply)
         if len(searches) != len(items):
             return None
-        empties: dict[int, _Empty] = {}
-        for number, (search, item) in enumerate(zip(searches, items, strict=True)):
-            if len(empties) < MAX_EMPTY_ITEMS and (empty := emptiness(item)):
-                empties[number] = _Empty(*search, item, empty)
-        results = await asyncio.gather(*(self._one(route, caller, each) for each in empties.values()))
-        for number, rescued in zip(empties, results, strict=True):
+        wanted: dict[int, Sent] = {}
+        for number, (lines, item) in enumerate(zip(searches, items, strict=True)):
+            if (search := self._wanted(route, *lines, item)) and len(wanted) < MAX_EMPTY_ITEMS:
+                wanted[number] = search
+        results = await asyncio.gather(*(self._one(route, caller, each) for each in wanted.values()))
+        for number, rescued in zip(wanted, results, strict=True):
             if rescued:
                 items[number] = msgspec.Raw(rescued)
         return msearch.with_items(reply, items) if any(results) else None
 
-    async def _one(self, route: Route, caller: MultiMapping[str], search: _Empty) -> bytes | None:
-        if self._in_flight >= MAX_IN_FLIGHT:
+    def _wanted(self, route: Route, line: bytes, body: bytes, reply: bytes | msgspec.Raw) -> Sent | None:
+        header = msearch.check_header(route.params, line)
+        index, empty = msearch.named_indices(header) or route.index, emptiness(reply)
+        if not (empty or starts_with_hits(memoryview(reply)) or is_complete(reply)):
+            return None
+        self._count(route, index, empty=bool(empty))
+        if empty or (index in self._correctors.watched and is_complete(reply)):
+            return Sent(index, header, body, reply, empty)
+        return None
+
+    def _count(self, route: Route, index: str, *, empty: bool) -> None:
+        if route.asked_mode != "test":
+            self._correctors.count(index, empty=empty)
+
+    async def _one(self, route: Route, caller: MultiMapping[str], search: Sent) -> bytes | None:
+        connection = self._correctors.pick()
+        if connection is None or self._in_flight >= MAX_IN_FLIGHT:
             return None
         self._in_flight += 1
+        rescue = Rescue(self._upstream, route, caller, search, self._deadline)
         try:
-            async with asyncio.timeout(self._deadline):
-                entry = await self._entry(route, caller, search)
-            typed_keys = route.params.get("typed_keys", "false") != "false"
-            return with_suggestions(search.reply, entry, typed_keys=typed_keys) if entry.options else None
-        except Exception as error:
-            _report(error)
-            return None
+            with forgiving():
+                await rescue.run(connection)
         finally:
             self._in_flight -= 1
-
-    async def _entry(self, route: Route, caller: MultiMapping[str], search: _Empty) -> Entry:
-        body, params = search.body, route.params
-        if route.template:
-            template = body or params.get("source", "").encode()
-            rendered = await self._upstream.ask("/_render/template", caller, template, "json")
-            body = bytes(msgspec.json.decode(rendered, type=_Rendered).template_output)
-            # The rendered template replaces whatever `q` and `size` said.
-            params = {key: value for key, value in params.items() if key == "search_pipeline"}
-        header = msearch.check_header(route.params, search.header_line)
-        request = pb.RescueRequest(
-            index=msearch.named_indices(header) or unquote(route.raw_index[1:]),
-            body=body,
-            params=params,
-            total_unknown=search.emptiness is Emptiness.UNCOUNTED,
-        )
-        answer = await self._sidecar.Rescue(request, timeout=self._deadline)
-
-        async def run(bodies: list[bytes]) -> list[msgspec.Raw]:
-            lines = msearch.join_request(header, bodies)
-            return msearch.split_reply(
-                await self._upstream.ask(f"{route.raw_index}/_msearch", caller, lines, "x-ndjson")
-            )
-
-        shown = (await passing(answer.candidates, run))[:MAX_SUGGESTIONS]
-        options = [Option(each.suggestion.text, each.highlighted, each.suggestion.score) for each in shown]
-        return Entry(answer.text, 0, answer.length, options)
-
-
-def _report(error: Exception) -> None:
-    if not isinstance(error, _EXPECTED):
-        log.error("a search was passed on uncorrected", exc_info=error)
+        if rescue.outcome is not None:
+            self._correctors.add(rescue.outcome)
+        return rescue.reply

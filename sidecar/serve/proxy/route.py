@@ -3,8 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from aiohttp import web
+
+from sidecar.engine.suggest import MODE_HEADER
 
 _PATH = re.compile(r"(?P<index>/(?:_all|[^/_][^/]*))?/_(?P<multi>m?)search(?P<template>/template)?/?")
 
@@ -16,6 +19,15 @@ class Route:
     multi: bool
     template: bool
     params: Mapping[str, str]
+    asked_mode: str
+
+    @property
+    def index(self) -> str:
+        return unquote(self.raw_index[1:])
+
+    @property
+    def typed_keys(self) -> bool:
+        return self.params.get("typed_keys", "false") != "false"
 
 
 def search_route(request: web.BaseRequest) -> Route | None:
@@ -29,4 +41,6 @@ def search_route(request: web.BaseRequest) -> Route | None:
     # A SigV4 signature covers one request, so no check could be sent as this caller.
     if request.headers.get("Authorization", "").startswith("AWS4-") or "X-Amz-Signature" in params:
         return None
-    return Route(path["index"] or "", bool(path["multi"]), bool(path["template"]), params)
+    if (asked := request.headers.get(MODE_HEADER, "").strip().lower()) == "off":
+        return None
+    return Route(path["index"] or "", bool(path["multi"]), bool(path["template"]), params, asked)

@@ -98,13 +98,21 @@ class Suggestion(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     EDITS_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    LOW_RISK_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     score: _builtins.float
     """The probability that this is what was meant."""
     reason: _builtins.str
+    low_risk: _builtins.bool
+    """Sure enough for its hits to stand in for an empty page."""
     @_builtins.property
     def edits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Edit]:
         """In order, and never overlapping."""
+
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The changed words. Show the suggestion only to a user who may see each of them."""
 
     def __init__(
         self,
@@ -113,10 +121,12 @@ class Suggestion(_message.Message):
         score: _builtins.float = ...,
         reason: _builtins.str = ...,
         edits: _abc.Iterable[Global___Edit] | None = ...,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+        low_risk: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["edits", b"edits", "reason", b"reason", "score", b"score", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edits", b"edits", "low_risk", b"low_risk", "reason", b"reason", "score", b"score", "text", b"text", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -177,12 +187,18 @@ class RescueRequest(_message.Message):
     BODY_FIELD_NUMBER: _builtins.int
     PARAMS_FIELD_NUMBER: _builtins.int
     TOTAL_UNKNOWN_FIELD_NUMBER: _builtins.int
+    HAS_HITS_FIELD_NUMBER: _builtins.int
+    ASKED_MODE_FIELD_NUMBER: _builtins.int
     index: _builtins.str
     """What was searched, as the caller named it. Empty means all."""
     body: _builtins.bytes
     """The search's JSON body, with any template rendered. May be empty. At most 1 MiB."""
     total_unknown: _builtins.bool
     """The reply had no total, so only its empty page suggests that nothing matched."""
+    has_hits: _builtins.bool
+    """The search did find something, but `index` is in ReportResponse.watched."""
+    asked_mode: _builtins.str
+    """The caller's X-Didyoumean-Mode header, if there was one."""
     @_builtins.property
     def params(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Its URL parameters. Those that change the search (q, df, size, source, search_pipeline...) are applied."""
@@ -194,10 +210,12 @@ class RescueRequest(_message.Message):
         body: _builtins.bytes = ...,
         params: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         total_unknown: _builtins.bool = ...,
+        has_hits: _builtins.bool = ...,
+        asked_mode: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "index", b"index", "params", b"params", "total_unknown", b"total_unknown"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_mode", b"asked_mode", "body", b"body", "has_hits", b"has_hits", "index", b"index", "params", b"params", "total_unknown", b"total_unknown"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -210,13 +228,29 @@ class RescueResponse(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     LENGTH_FIELD_NUMBER: _builtins.int
     CANDIDATES_FIELD_NUMBER: _builtins.int
+    SUGGESTER_FIELD_NUMBER: _builtins.int
+    MUST_BE_EMPTY_FIELD_NUMBER: _builtins.int
+    REPLACEMENT_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The user's text, for the suggest entry. Empty when there are no candidates."""
     length: _builtins.int
     """Its length in UTF-16 units, for the suggest entry."""
+    suggester: _builtins.str
+    """The name to show the entry under. If empty, run the checks and report them, but change nothing.
+    If the reply has a suggester of this name, take its place, unless it has options.
+    """
+    must_be_empty: _builtins.bytes
+    """If set, a JSON search body to run beside the checks. Unless it finds nothing, no candidate passes."""
+    receipt: _builtins.bytes
+    """To be handed back in an Outcome."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
         """At most three, best first."""
+
+    @_builtins.property
+    def replacement(self) -> Global___Replacement:
+        """If set, and the first candidate passes, answer with this search's hits."""
 
     def __init__(
         self,
@@ -224,14 +258,42 @@ class RescueResponse(_message.Message):
         text: _builtins.str = ...,
         length: _builtins.int = ...,
         candidates: _abc.Iterable[Global___Candidate] | None = ...,
+        suggester: _builtins.str = ...,
+        must_be_empty: _builtins.bytes = ...,
+        replacement: Global___Replacement | None = ...,
+        receipt: _builtins.bytes = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["replacement", b"replacement"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "length", b"length", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "length", b"length", "must_be_empty", b"must_be_empty", "receipt", b"receipt", "replacement", b"replacement", "suggester", b"suggester", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RescueResponse: _TypeAlias = RescueResponse  # noqa: Y015
+
+@_typing.final
+class Replacement(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUERY_FIELD_NUMBER: _builtins.int
+    SUGGESTER_FIELD_NUMBER: _builtins.int
+    query: _builtins.bytes
+    """JSON, to stand for the `query` of the caller's search."""
+    suggester: _builtins.str
+    """A second name to show the entry under, which tells the caller that the hits are the correction's."""
+    def __init__(
+        self,
+        *,
+        query: _builtins.bytes = ...,
+        suggester: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["query", b"query", "suggester", b"suggester"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Replacement: _TypeAlias = Replacement  # noqa: Y015
 
 @_typing.final
 class Candidate(_message.Message):
@@ -329,3 +391,216 @@ class Attempt(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Attempt: _TypeAlias = Attempt  # noqa: Y015
+
+@_typing.final
+class ReportRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNTS_FIELD_NUMBER: _builtins.int
+    OUTCOMES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def counts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Count]:
+        """Since the last report. At most 1,024 of each."""
+
+    @_builtins.property
+    def outcomes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Outcome]: ...
+    def __init__(
+        self,
+        *,
+        counts: _abc.Iterable[Global___Count] | None = ...,
+        outcomes: _abc.Iterable[Global___Outcome] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "outcomes", b"outcomes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReportRequest: _TypeAlias = ReportRequest  # noqa: Y015
+
+@_typing.final
+class Count(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INDEX_FIELD_NUMBER: _builtins.int
+    SEARCHES_FIELD_NUMBER: _builtins.int
+    EMPTY_FIELD_NUMBER: _builtins.int
+    index: _builtins.str
+    """As in RescueRequest."""
+    searches: _builtins.int
+    empty: _builtins.int
+    """Those of them that found nothing."""
+    def __init__(
+        self,
+        *,
+        index: _builtins.str = ...,
+        searches: _builtins.int = ...,
+        empty: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["empty", b"empty", "index", b"index", "searches", b"searches"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Count: _TypeAlias = Count  # noqa: Y015
+
+@_typing.final
+class Outcome(_message.Message):
+    """What became of a RescueResponse that had candidates."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECEIPT_FIELD_NUMBER: _builtins.int
+    PASSED_FIELD_NUMBER: _builtins.int
+    FIRST_HIT_FIELD_NUMBER: _builtins.int
+    REPLACED_FIELD_NUMBER: _builtins.int
+    receipt: _builtins.bytes
+    first_hit: _builtins.str
+    """The start of the text in which the first of them was found."""
+    replaced: _builtins.bool
+    """The caller got the hits of the replacement."""
+    @_builtins.property
+    def passed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The positions of the candidates that passed their checks."""
+
+    def __init__(
+        self,
+        *,
+        receipt: _builtins.bytes = ...,
+        passed: _abc.Iterable[_builtins.int] | None = ...,
+        first_hit: _builtins.str = ...,
+        replaced: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_hit", b"first_hit", "passed", b"passed", "receipt", b"receipt", "replaced", b"replaced"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
+
+@_typing.final
+class ReportResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WATCHED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def watched(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Names whose searches go to Rescue even when they have hits. Forget any counted name that is not among them."""
+
+    def __init__(
+        self,
+        *,
+        watched: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["watched", b"watched"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReportResponse: _TypeAlias = ReportResponse  # noqa: Y015
+
+@_typing.final
+class StatusRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INDEX_FIELD_NUMBER: _builtins.int
+    index: _builtins.str
+    def __init__(
+        self,
+        *,
+        index: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["index", b"index"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StatusRequest: _TypeAlias = StatusRequest  # noqa: Y015
+
+@_typing.final
+class StatusResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SNAPSHOTS_FIELD_NUMBER: _builtins.int
+    MODE_FIELD_NUMBER: _builtins.int
+    POLICY_FIELD_NUMBER: _builtins.int
+    TRIGGER_FIELD_NUMBER: _builtins.int
+    SUGGESTER_FIELD_NUMBER: _builtins.int
+    REDIS_FIELD_NUMBER: _builtins.int
+    LISTS_TROUBLE_FIELD_NUMBER: _builtins.int
+    mode: _builtins.str
+    """As the options of `serve` spell them."""
+    policy: _builtins.str
+    trigger: _builtins.str
+    suggester: _builtins.str
+    redis: _builtins.bool
+    """Whether the lists are in Redis, rather than in the data folder."""
+    lists_trouble: _builtins.str
+    """Why the lists cannot be read just now. Empty if they can."""
+    @_builtins.property
+    def snapshots(self) -> _containers.RepeatedCompositeFieldContainer[Global___SnapshotStatus]:
+        """Those that a search on the index would use."""
+
+    def __init__(
+        self,
+        *,
+        snapshots: _abc.Iterable[Global___SnapshotStatus] | None = ...,
+        mode: _builtins.str = ...,
+        policy: _builtins.str = ...,
+        trigger: _builtins.str = ...,
+        suggester: _builtins.str = ...,
+        redis: _builtins.bool = ...,
+        lists_trouble: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lists_trouble", b"lists_trouble", "mode", b"mode", "policy", b"policy", "redis", b"redis", "snapshots", b"snapshots", "suggester", b"suggester", "trigger", b"trigger"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StatusResponse: _TypeAlias = StatusResponse  # noqa: Y015
+
+@_typing.final
+class SnapshotStatus(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    AGE_SECONDS_FIELD_NUMBER: _builtins.int
+    DEVICE_FIELD_NUMBER: _builtins.int
+    REFRESH_TROUBLE_FIELD_NUMBER: _builtins.int
+    MODELS_TROUBLE_FIELD_NUMBER: _builtins.int
+    MODEL_CALLS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    documents: _builtins.int
+    age_seconds: _builtins.float
+    device: _builtins.str
+    """Where its models run. Empty if it has none in use."""
+    refresh_trouble: _builtins.str
+    """Why it cannot be kept up with its index. Empty if it can, or if it was built from a file."""
+    models_trouble: _builtins.str
+    """Why its latest models are not in use. Empty if they are, or if it has none."""
+    model_calls: _builtins.int
+    """Passes through its models, in the worker that answers, since they were loaded."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        documents: _builtins.int = ...,
+        age_seconds: _builtins.float = ...,
+        device: _builtins.str = ...,
+        refresh_trouble: _builtins.str = ...,
+        models_trouble: _builtins.str = ...,
+        model_calls: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["age_seconds", b"age_seconds", "device", b"device", "documents", b"documents", "model_calls", b"model_calls", "models_trouble", b"models_trouble", "name", b"name", "refresh_trouble", b"refresh_trouble"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SnapshotStatus: _TypeAlias = SnapshotStatus  # noqa: Y015

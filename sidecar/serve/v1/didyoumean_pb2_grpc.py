@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class DidYouMeanServiceStub:
-    """Both calls fail at once rather than wait. A hook treats any failure as "no suggestion".
+    """Calls fail at once rather than wait. A hook treats any failure as "no suggestion".
+    Unless the sidecar listens on loopback, each needs the metadata `authorization: Bearer TOKEN`.
     """
 
     def __init__(self, channel):
@@ -45,10 +46,21 @@ class DidYouMeanServiceStub:
                 request_serializer=sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.RescueRequest.SerializeToString,
                 response_deserializer=sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.RescueResponse.FromString,
                 _registered_method=True)
+        self.Report = channel.unary_unary(
+                '/didyoumean.v1.DidYouMeanService/Report',
+                request_serializer=sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.ReportRequest.SerializeToString,
+                response_deserializer=sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.ReportResponse.FromString,
+                _registered_method=True)
+        self.Status = channel.unary_unary(
+                '/didyoumean.v1.DidYouMeanService/Status',
+                request_serializer=sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.StatusRequest.SerializeToString,
+                response_deserializer=sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.StatusResponse.FromString,
+                _registered_method=True)
 
 
 class DidYouMeanServiceServicer:
-    """Both calls fail at once rather than wait. A hook treats any failure as "no suggestion".
+    """Calls fail at once rather than wait. A hook treats any failure as "no suggestion".
+    Unless the sidecar listens on loopback, each needs the metadata `authorization: Bearer TOKEN`.
     """
 
     def Correct(self, request, context):
@@ -60,6 +72,20 @@ class DidYouMeanServiceServicer:
 
     def Rescue(self, request, context):
         """Take a search that found nothing, and return candidates with the checks that each must pass.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Report(self, request, context):
+        """Say what became of recent searches. Hooks call it off the query path, and also to see if a sidecar is back.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Status(self, request, context):
+        """How an index is being served.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -78,6 +104,16 @@ def add_DidYouMeanServiceServicer_to_server(servicer, server):
                     request_deserializer=sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.RescueRequest.FromString,
                     response_serializer=sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.RescueResponse.SerializeToString,
             ),
+            'Report': grpc.unary_unary_rpc_method_handler(
+                    servicer.Report,
+                    request_deserializer=sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.ReportRequest.FromString,
+                    response_serializer=sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.ReportResponse.SerializeToString,
+            ),
+            'Status': grpc.unary_unary_rpc_method_handler(
+                    servicer.Status,
+                    request_deserializer=sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.StatusRequest.FromString,
+                    response_serializer=sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.StatusResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'didyoumean.v1.DidYouMeanService', rpc_method_handlers)
@@ -87,7 +123,8 @@ def add_DidYouMeanServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class DidYouMeanService:
-    """Both calls fail at once rather than wait. A hook treats any failure as "no suggestion".
+    """Calls fail at once rather than wait. A hook treats any failure as "no suggestion".
+    Unless the sidecar listens on loopback, each needs the metadata `authorization: Bearer TOKEN`.
     """
 
     @staticmethod
@@ -134,6 +171,60 @@ class DidYouMeanService:
             '/didyoumean.v1.DidYouMeanService/Rescue',
             sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.RescueRequest.SerializeToString,
             sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.RescueResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Report(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/didyoumean.v1.DidYouMeanService/Report',
+            sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.ReportRequest.SerializeToString,
+            sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.ReportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Status(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/didyoumean.v1.DidYouMeanService/Status',
+            sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.StatusRequest.SerializeToString,
+            sidecar_dot_serve_dot_v1_dot_didyoumean__pb2.StatusResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,7 +27,9 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class DidYouMeanServiceStub:
-    """Both calls fail at once rather than wait. A hook treats any failure as "no suggestion"."""
+    """Calls fail at once rather than wait. A hook treats any failure as "no suggestion".
+    Unless the sidecar listens on loopback, each needs the metadata `authorization: Bearer TOKEN`.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -37,19 +39,31 @@ class DidYouMeanServiceStub:
     """Correct a text. The suggestions are NOT checked: they may hold words of any document in the snapshot."""
     Rescue: _grpc.UnaryUnaryMultiCallable[_didyoumean_pb2.RescueRequest, _didyoumean_pb2.RescueResponse]
     """Take a search that found nothing, and return candidates with the checks that each must pass."""
+    Report: _grpc.UnaryUnaryMultiCallable[_didyoumean_pb2.ReportRequest, _didyoumean_pb2.ReportResponse]
+    """Say what became of recent searches. Hooks call it off the query path, and also to see if a sidecar is back."""
+    Status: _grpc.UnaryUnaryMultiCallable[_didyoumean_pb2.StatusRequest, _didyoumean_pb2.StatusResponse]
+    """How an index is being served."""
 
 @_typing.type_check_only
 class DidYouMeanServiceAsyncStub(DidYouMeanServiceStub):
-    """Both calls fail at once rather than wait. A hook treats any failure as "no suggestion"."""
+    """Calls fail at once rather than wait. A hook treats any failure as "no suggestion".
+    Unless the sidecar listens on loopback, each needs the metadata `authorization: Bearer TOKEN`.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Correct: _aio.UnaryUnaryMultiCallable[_didyoumean_pb2.CorrectRequest, _didyoumean_pb2.CorrectResponse]  # type: ignore[assignment]
     """Correct a text. The suggestions are NOT checked: they may hold words of any document in the snapshot."""
     Rescue: _aio.UnaryUnaryMultiCallable[_didyoumean_pb2.RescueRequest, _didyoumean_pb2.RescueResponse]  # type: ignore[assignment]
     """Take a search that found nothing, and return candidates with the checks that each must pass."""
+    Report: _aio.UnaryUnaryMultiCallable[_didyoumean_pb2.ReportRequest, _didyoumean_pb2.ReportResponse]  # type: ignore[assignment]
+    """Say what became of recent searches. Hooks call it off the query path, and also to see if a sidecar is back."""
+    Status: _aio.UnaryUnaryMultiCallable[_didyoumean_pb2.StatusRequest, _didyoumean_pb2.StatusResponse]  # type: ignore[assignment]
+    """How an index is being served."""
 
 class DidYouMeanServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Both calls fail at once rather than wait. A hook treats any failure as "no suggestion"."""
+    """Calls fail at once rather than wait. A hook treats any failure as "no suggestion".
+    Unless the sidecar listens on loopback, each needs the metadata `authorization: Bearer TOKEN`.
+    """
 
     @_abc_1.abstractmethod
     def Correct(
@@ -66,5 +80,21 @@ class DidYouMeanServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_didyoumean_pb2.RescueResponse, _abc.Awaitable[_didyoumean_pb2.RescueResponse]]:
         """Take a search that found nothing, and return candidates with the checks that each must pass."""
+
+    @_abc_1.abstractmethod
+    def Report(
+        self,
+        request: _didyoumean_pb2.ReportRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_didyoumean_pb2.ReportResponse, _abc.Awaitable[_didyoumean_pb2.ReportResponse]]:
+        """Say what became of recent searches. Hooks call it off the query path, and also to see if a sidecar is back."""
+
+    @_abc_1.abstractmethod
+    def Status(
+        self,
+        request: _didyoumean_pb2.StatusRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_didyoumean_pb2.StatusResponse, _abc.Awaitable[_didyoumean_pb2.StatusResponse]]:
+        """How an index is being served."""
 
 def add_DidYouMeanServiceServicer_to_server(servicer: DidYouMeanServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

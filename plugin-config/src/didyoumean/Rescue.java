@@ -1,0 +1,123 @@
+package didyoumean;
+
+import com.google.protobuf.ByteString;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.opensearch.action.search.SearchRequest;
+import org.opensearch.action.search.SearchResponse;
+import org.opensearch.common.unit.TimeValue;
+import org.opensearch.core.action.ActionListener;
+import org.opensearch.threadpool.Scheduler;
+import org.opensearch.threadpool.ThreadPool;
+
+/**
+ * One search that found nothing: ask the sidecar, run its checks as the caller, and show what passes.
+ * Whatever goes wrong, the caller is answered exactly once, by the deadline, with the best that is ready.
+ */
+final class Rescue {
+    private static final int MAX_BODY_BYTES = 1 << 20;
+    private static final int MAX_FIRST_HIT = 200;
+    private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+
+    /** A response to give, and the Outcome to report with it, if any. */
+    private record Result(SearchResponse response, Map<String, ?> outcome) {}
+
+    private final Hook hook;
+    private final SearchRequest request;
+    private final SearchResponse original;
+    private final ActionListener<SearchResponse> listener;
+    private final Caller caller;
+    private final AtomicBoolean answered = new AtomicBoolean();
+    private volatile Result best;
+    private volatile Scheduler.Cancellable timer;
+
+    Rescue(Hook hook, SearchRequest request, SearchResponse response, ActionListener<SearchResponse> listener) {
+        this.hook = hook;
+        this.request = request;
+        this.original = response;
+        this.listener = listener;
+        caller = new Caller(hook, request);
+        best = new Result(response, null);
+    }
+
+    CompletableFuture<Void> run(Sidecar.Connection connection, String index, String askedMode) {
+        return DONE.thenCompose(start -> ask(connection, index, askedMode)).whenComplete((done, failure) -> answer());
+    }
+
+    private CompletableFuture<Void> ask(Sidecar.Connection connection, String index, String askedMode) {
+        ByteString body = ByteString.copyFromUtf8(caller.source().toString());
+        if (body.size() > MAX_BODY_BYTES) {
+            return DONE;
+        }
+        Map<String, ?> question = Map.of(
+                "index", index,
+                "body", body,
+                "params", request.scroll() == null ? List.of() : List.of(Map.of("key", "scroll", "value", "yes")),
+                "total_unknown", original.getHits().getTotalHits() == null,
+                "has_hits", !Hook.isEmpty(original),
+                "asked_mode", askedMode);
+        return connection.call(Sidecar.RESCUE, question, caller.nanosLeft()).thenCompose(this::check);
+    }
+
+    private CompletableFuture<Void> check(Message answer) {
+        List<Message> candidates = answer.children("candidates");
+        if (candidates.isEmpty() || Suggestions.hasOptions(original, answer.text("suggester"))) {
+            return DONE;
+        }
+        // Until now, the call's own deadline has stood guard.
+        timer = hook.threads.schedule(
+                this::answer, TimeValue.timeValueNanos(caller.nanosLeft()), ThreadPool.Names.GENERIC);
+        return new Checks(caller).evidence(answer).thenCompose(evidence -> show(answer, candidates, evidence));
+    }
+
+    private CompletableFuture<Void> show(Message answer, List<Message> candidates, List<String> evidence) {
+        List<Integer> passed =
+                IntStream.range(0, candidates.size()).filter(n -> evidence.get(n) != null).boxed().toList();
+        List<Message> shown = passed.stream().map(candidates::get).toList();
+        String firstHit = passed.isEmpty() ? "" : evidence.get(passed.get(0));
+        List<String> names = new ArrayList<>(List.of(answer.text("suggester")));
+        boolean silent = shown.isEmpty() || names.get(0).isEmpty();
+        best = new Result(
+                silent ? original : Suggestions.added(original, names, answer, shown),
+                outcome(answer, passed, firstHit, false));
+
+        Message replacement = answer.child("replacement");
+        if (replacement.bytes("query").isEmpty() || !passed.contains(0)) {
+            return DONE;
+        }
+        names.add(replacement.text("suggester"));
+        return caller.searchAgain(replacement.bytes("query")).thenAccept(response -> {
+            if (Hook.isComplete(response)) {
+                best = new Result(
+                        Suggestions.added(response, names, answer, shown.subList(0, 1)),
+                        outcome(answer, List.of(0), firstHit, true));
+            }
+        });
+    }
+
+    private static Map<String, ?> outcome(Message answer, List<Integer> passed, String hit, boolean replaced) {
+        int[] start = hit.codePoints().limit(MAX_FIRST_HIT).toArray();
+        return Map.of(
+                "receipt", answer.bytes("receipt"),
+                "passed", passed,
+                "first_hit", new String(start, 0, start.length),
+                "replaced", replaced);
+    }
+
+    private void answer() {
+        if (answered.compareAndSet(false, true)) {
+            Result result = best;
+            caller.run(() -> listener.onResponse(result.response()));
+            if (timer != null) {
+                timer.cancel();
+            }
+            if (result.outcome() != null) {
+                hook.reporter.add(result.outcome());
+            }
+        }
+    }
+}

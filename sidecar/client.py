@@ -1,0 +1,89 @@
+"""A typed client for the sidecar's gRPC API. It imports none of the corrector.
+
+with Client("127.0.0.1:50051") as sidecar:
+    for suggestion in sidecar.correct("products", "leather walet"):
+        print(suggestion.text, suggestion.score)
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Self, TypeVar
+
+import grpc
+
+from sidecar.correct.suggestion import Edit, Matching, Suggestion
+from sidecar.errors import UserError
+from sidecar.serve.v1 import didyoumean_pb2 as pb
+from sidecar.serve.v1.didyoumean_pb2_grpc import DidYouMeanServiceStub
+from sidecar.tls import Tls
+
+__all__ = ["Client", "Edit", "Matching", "SidecarError", "Suggestion", "Tls"]
+
+T = TypeVar("T")
+_MATCHING = {Matching.ANY_WORD: pb.MATCHING_ANY_WORD, Matching.PHRASE: pb.MATCHING_PHRASE}
+
+
+class SidecarError(UserError):
+    """A call failed. On a search's path, take it for "no suggestion"."""
+
+    def __init__(self, address: str, code: grpc.StatusCode, details: str | None) -> None:
+        super().__init__(f"the sidecar at {address}: {details}")
+        self.address, self.code = address, code
+
+
+class Client:
+    """Safe to share between threads. It connects on first use, and again after a failure."""
+
+    def __init__(
+        self,
+        address: str = "127.0.0.1:50051",
+        *,
+        token: str | None = None,
+        tls: Tls | None = None,
+        timeout: float = 1.0,
+    ) -> None:
+        """`Tls()` trusts the system's certificates. `timeout` is for each call, in seconds."""
+        options = [("grpc.max_reconnect_backoff_ms", 1000), ("grpc.enable_http_proxy", 0)]
+        self._channel = (
+            grpc.secure_channel(address, grpc.ssl_channel_credentials(*tls.pem()), options)
+            if tls
+            else grpc.insecure_channel(address, options)
+        )
+        self._stub, self._address, self._timeout = DidYouMeanServiceStub(self._channel), address, timeout
+        self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
+
+    def correct(
+        self, index: str, text: str, *, matching: Matching = Matching.ALL_WORDS
+    ) -> Sequence[Suggestion]:
+        """At most three, best first. They are NOT checked: they may hold any word of the index."""
+        request = pb.CorrectRequest(
+            index=index, text=text, matching=_MATCHING.get(matching, pb.MATCHING_ALL_WORDS)
+        )
+        return [
+            Suggestion(
+                each.text,
+                each.score,
+                each.reason,
+                tuple(Edit(edit.start, edit.end, edit.replacement) for edit in each.edits),
+                tuple(each.words),
+                each.low_risk,
+            )
+            for each in self._call(self._stub.Correct, request).suggestions
+        ]
+
+    def status(self, index: str) -> pb.StatusResponse:
+        return self._call(self._stub.Status, pb.StatusRequest(index=index))
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _call(self, method: Callable[..., T], request: Any) -> T:
+        try:
+            return method(request, timeout=self._timeout, metadata=self._metadata)
+        except grpc.RpcError as error:
+            raise SidecarError(self._address, error.code(), error.details()) from None

@@ -1,0 +1,177 @@
+"""Check an installation from the cluster to the suggestion, and say what to do about each fault."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import grpc
+
+from sidecar.client import Client, SidecarError
+from sidecar.deploy import probes
+from sidecar.deploy.survey import Survey, listed, pipeline_in
+from sidecar.engine.cluster import Cluster
+from sidecar.engine.failures import connected
+from sidecar.engine.schema import Schema
+from sidecar.engine.search import Json
+from sidecar.errors import UserError
+from sidecar.serve.v1 import didyoumean_pb2 as pb
+
+State = Literal["ok", "warn", "fail"]
+_Result = tuple[State, str]
+
+_OLD_SECONDS = 30 * 86_400
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    check: str
+    state: State
+    detail: str
+
+
+class Doctor:
+    def __init__(
+        self, cluster: Cluster, index: str, sidecar: Client, proxy: Cluster, *, by_proxy: bool
+    ) -> None:
+        """Unless `by_proxy`, the proxy is tried only where the plugin is not attached."""
+        self._cluster, self._index, self._sidecar, self._proxy = cluster, index, sidecar, proxy
+        self._by_proxy, self._attached = by_proxy, False
+        self._indices: dict[str, Json] = {}
+        self._status = pb.StatusResponse()
+
+    def findings(self, query: str | None) -> Iterator[Finding]:
+        yield from _attempt("cluster", self._look_at_the_cluster)
+        yield from _attempt("sidecar", self._ask_the_sidecar)
+        if not self._indices or self._status.mode == "off":
+            return
+        if self._attached:
+            yield from _attempt("typo", lambda: self._send_a_typo(self._cluster, "the plugin"))
+        if self._by_proxy or not self._attached:
+            yield from _attempt("typo", lambda: self._send_a_typo(self._proxy, "the proxy"))
+        if query:
+            yield from _attempt("query", lambda: self._try_the_query(query))
+
+    def _look_at_the_cluster(self) -> Iterator[Finding]:
+        with connected(self._cluster, self._index, f"read {self._index}", timeout=10) as client:
+            survey = Survey(client)
+            release, self._indices = " ".join(survey.release), survey.behind(self._index)
+            if not self._indices:
+                raise UserError(f"no index matches {self._index}")
+            yield Finding("cluster", "ok", f"{release} at {self._cluster.url}, with {listed(self._indices)}")
+        try:
+            with connected(self._cluster, self._index, "list plugins and pipelines", timeout=10) as client:
+                yield from self._look_at_the_plugin(Survey(client))
+        except UserError as error:
+            yield Finding("plugin", "warn", str(error))
+
+    def _look_at_the_plugin(self, survey: Survey) -> Iterator[Finding]:
+        if not survey.takes_the_plugin:
+            yield Finding(
+                "plugin", "ok", "this release takes no plugin, so searches must go through the proxy"
+            )
+            return
+        pipelines = {name: pipeline_in(each["settings"]) for name, each in self._indices.items()}
+        lost = [name for name, pipeline in pipelines.items() if not survey.is_hooked(pipeline)]
+        self._attached = len(lost) < len(pipelines)
+        if not (self._attached or any(survey.nodes.values())):
+            yield Finding("plugin", "ok", "no node has it, so searches must go through the proxy")
+            return
+        if lacking := [name for name, has_it in survey.nodes.items() if not has_it]:
+            yield Finding("plugin", "fail", f"it is missing on {listed(lacking)}: install it there")
+        else:
+            yield Finding("plugin", "ok", "every node has it")
+        if lost:
+            state: State = "warn" if self._by_proxy and not self._attached else "fail"
+            advice = (
+                f"run `didyoumean install --index {self._index}`, with --template to cover future indices"
+            )
+            yield Finding("pipeline", state, f"the processor is not attached to {listed(lost)}: {advice}")
+        elif len(set(pipelines.values())) > 1:
+            detail = f"the indices have different default pipelines, so a search on {self._index} runs none"
+            yield Finding("pipeline", "fail", detail)
+        else:
+            yield Finding("pipeline", "ok", f"the processor is in {next(iter(pipelines.values()))}")
+
+    def _ask_the_sidecar(self) -> Iterator[Finding]:
+        try:
+            self._status = status = self._sidecar.status(self._index)
+        except SidecarError as error:
+            if error.code is grpc.StatusCode.UNAUTHENTICATED:
+                raise UserError("the sidecar refused the token: give it with --token") from None
+            raise UserError(
+                f"no answer from {error.address}: start `didyoumean serve`, or name it with --grpc "
+                "(and --sidecar-ca if it has TLS)"
+            ) from None
+        if status.mode == "off":
+            yield Finding("sidecar", "warn", f"the mode of {self._index} is off")
+            return
+        yield Finding(
+            "sidecar", "ok", f"mode {status.mode}, policy {status.policy}, trigger {status.trigger}"
+        )
+        if status.lists_trouble:
+            yield Finding("redis" if status.redis else "lists", "fail", status.lists_trouble)
+        else:
+            yield Finding(
+                "redis", "ok", "it answers" if status.redis else "none: the lists are in the data folder"
+            )
+        if not status.snapshots:
+            advice = f"run `serve` with --index {self._index}, or `didyoumean build`"
+            yield Finding("snapshot", "fail", f"none of {self._index} is loaded: {advice}")
+        for snapshot in status.snapshots:
+            yield Finding("snapshot", *_snapshot(snapshot))
+            device = f"models on {snapshot.device}" if snapshot.device else "no models in use"
+            if snapshot.models_trouble:
+                yield Finding(
+                    "device", "warn", f"{device}. The latest are refused: {snapshot.models_trouble}"
+                )
+            else:
+                yield Finding("device", "ok", device)
+
+    def _send_a_typo(self, address: Cluster, hook: str) -> Iterator[Finding]:
+        with connected(address, self._index, f"search {self._index}", timeout=10) as client:
+            try:
+                corrected = probes.corrected_typo(client, self._index, Schema.of(self._indices.values()))
+            except probes.NoWords as error:
+                yield Finding("typo", "warn", str(error))
+                return
+        if corrected:
+            yield Finding("typo", "ok", f"{corrected[0]} → {corrected[1]}, through {hook}")
+        else:
+            causes = (
+                ": the node's log says if it cannot reach `didyoumean.sidecar`"
+                if address is self._cluster
+                else ""
+            )
+            yield Finding("typo", "fail", f"no made-up typo was corrected through {hook}{causes}")
+
+    def _try_the_query(self, query: str) -> Iterator[Finding]:
+        with connected(self._cluster, self._index, "run the query") as client:
+            trouble = probes.zero_hit_trouble(client, self._index, Schema.of(self._indices.values()), query)
+        if trouble is None:
+            yield Finding("query", "ok", "a typo in it returns zero hits")
+        elif trouble[0] == "or" and self._status.trigger == "all-words":
+            yield Finding(
+                "query", "ok", "one right word is enough for a hit, which the all-words trigger covers"
+            )
+        else:
+            yield Finding("query", "warn" if trouble[0] == "or" else "fail", trouble[1])
+
+
+def _snapshot(snapshot: pb.SnapshotStatus) -> _Result:
+    unit, size = next(
+        (unit, size)
+        for unit, size in [("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1)]
+        if snapshot.age_seconds >= 2 * size or size == 1
+    )
+    age = f"{snapshot.age_seconds / size:.0f} {unit}"
+    detail = f"{snapshot.name} has {snapshot.documents:,} documents, and is {age} old"
+    if snapshot.refresh_trouble:
+        return "warn", f"{detail}. It cannot be refreshed: {snapshot.refresh_trouble}"
+    return "warn" if snapshot.age_seconds > _OLD_SECONDS else "ok", detail
+
+
+def _attempt(check: str, look: Callable[[], Iterator[Finding]]) -> Iterator[Finding]:
+    try:
+        yield from look()
+    except UserError as error:
+        yield Finding(check, "fail", str(error))

@@ -1,0 +1,58 @@
+"""How a snapshot was built from a cluster, so that it can be built again once the index has changed."""
+
+import hashlib
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from opensearchpy import exceptions
+
+from sidecar.engine.cluster import Cluster
+from sidecar.engine.failures import connected
+
+_FILE = "recipe.json"
+
+
+class Fingerprint(msgspec.Struct, frozen=True):
+    indices: str
+    """Changes when an alias moves, or an index is made anew."""
+    documents: str
+    """Changes with every write that searches can see."""
+
+
+class Recipe(msgspec.Struct, frozen=True):
+    index: str
+    fields: list[str] = []
+    log: str | None = None
+    encoding: str = "utf-8"
+    fingerprint: Fingerprint = Fingerprint("", "")
+    """Of the index, just before it was read."""
+    seconds: float = 0
+    """How long the build took."""
+    format: Literal[1] = 1
+
+    def save(self, version: Path) -> None:
+        (version / _FILE).write_bytes(msgspec.json.encode(self))
+
+    @staticmethod
+    def of(version: Path) -> "Recipe | None":
+        """None for a snapshot that was built from a file."""
+        try:
+            return msgspec.json.decode((version / _FILE).read_bytes(), type=Recipe)
+        except (OSError, msgspec.DecodeError):
+            return None
+
+
+def fingerprint(cluster: Cluster, index: str) -> Fingerprint:
+    """From a search, which unlike `_stats` takes no right beyond reading, and is cached until a write."""
+    search = {"size": 0, "track_total_hits": True, "aggs": {"writes": {"sum": {"field": "_seq_no"}}}}
+    with connected(cluster, index, f"read {index}") as client:
+        settings = client.indices.get_settings(index=index, name="index.uuid")
+        reply = client.search(index=index, body=search, params={"allow_partial_search_results": "false"})
+        if not isinstance(reply, dict) or "hits" not in reply:
+            raise exceptions.SerializationError
+    return Fingerprint(_digest(settings), _digest([reply["hits"]["total"], reply.get("aggregations")]))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:16]

@@ -1,0 +1,124 @@
+"""One search that found nothing: ask the sidecar, run its checks as the caller, and show what passes.
+
+Whatever goes wrong here, and however long it takes, the caller gets the best that is ready by the deadline.
+"""
+
+import asyncio
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+import aiohttp
+import grpc
+import msgspec
+from multidict import MultiMapping
+
+from sidecar.engine import msearch
+from sidecar.engine.replies import Emptiness, is_complete
+from sidecar.engine.search import Json, with_query
+from sidecar.engine.suggest import Entry, Option, has_options, with_suggestions
+from sidecar.serve.log import log
+from sidecar.serve.proxy.checking import evidence
+from sidecar.serve.proxy.correctors import Connection
+from sidecar.serve.proxy.route import Route
+from sidecar.serve.proxy.upstream import Unanswered, Upstream
+from sidecar.serve.v1 import didyoumean_pb2 as pb
+
+_MAX_FIRST_HIT = 200
+_EXPECTED = (TimeoutError, grpc.RpcError, aiohttp.ClientError, Unanswered, msgspec.DecodeError, UnicodeError)
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    """A search of the caller's, with the engine's reply."""
+
+    index: str
+    header: Json
+    """For `_msearch`, to send another search the same way."""
+    body: bytes
+    reply: bytes | msgspec.Raw
+    emptiness: Emptiness | None
+
+
+class _Rendered(msgspec.Struct):
+    template_output: msgspec.Raw
+
+
+@contextmanager
+def forgiving() -> Iterator[None]:
+    try:
+        yield
+    except _EXPECTED:
+        pass
+    except Exception:
+        log.exception("a search was passed on uncorrected")
+
+
+class Rescue:
+    def __init__(
+        self, upstream: Upstream, route: Route, caller: MultiMapping[str], search: Sent, seconds: float
+    ) -> None:
+        self.reply: bytes | None = None
+        self.outcome: pb.Outcome | None = None
+        self._upstream, self._route, self._caller, self._search = upstream, route, caller, search
+        self._loop = asyncio.get_running_loop()
+        self._deadline = self._loop.time() + seconds
+
+    async def run(self, connection: Connection) -> None:
+        search = self._search
+        body, params = await self._rendered() if self._route.template else (search.body, self._route.params)
+        request = pb.RescueRequest(
+            index=search.index,
+            body=body,
+            params=params,
+            total_unknown=search.emptiness is Emptiness.UNCOUNTED,
+            has_hits=search.emptiness is None,
+            asked_mode=self._route.asked_mode,
+        )
+        answer = await connection.rescue(request, self._deadline - self._loop.time())
+        if not answer.candidates or has_options(search.reply, answer.suggester):
+            return
+        async with asyncio.timeout_at(self._deadline):
+            passed = await evidence(answer, self._msearch)
+            first_hit = next(iter(passed.values()), "")[:_MAX_FIRST_HIT]
+            self.outcome = pb.Outcome(receipt=answer.receipt, passed=passed, first_hit=first_hit)
+            if passed and answer.suggester:
+                self._show(search.reply, [answer.suggester], answer, list(passed))
+            if answer.replacement.query and 0 in passed:
+                reply = await self._search_again(*with_query(body, params, answer.replacement.query))
+                if is_complete(reply):
+                    self._show(reply, [answer.suggester, answer.replacement.suggester], answer, [0])
+                    self.outcome.replaced = True
+
+    def _show(
+        self,
+        reply: bytes | msgspec.Raw,
+        names: list[str],
+        answer: pb.RescueResponse,
+        positions: Sequence[int],
+    ) -> None:
+        shown = [answer.candidates[position] for position in positions]
+        options = [Option(each.suggestion.text, each.highlighted, each.suggestion.score) for each in shown]
+        entry = Entry(answer.text, 0, answer.length, options)
+        self.reply = with_suggestions(reply, names, entry, typed_keys=self._route.typed_keys)
+
+    async def _rendered(self) -> tuple[bytes, Mapping[str, str]]:
+        template = self._search.body or self._route.params.get("source", "").encode()
+        async with asyncio.timeout_at(self._deadline):
+            rendered = await self._upstream.ask("/_render/template", self._caller, template, "json")
+        # The rendered template replaces whatever these said.
+        params = {k: v for k, v in self._route.params.items() if k not in ("q", "size", "from", "source")}
+        return bytes(msgspec.json.decode(rendered, type=_Rendered).template_output), params
+
+    async def _msearch(self, bodies: list[bytes], query_string: str = "") -> list[msgspec.Raw]:
+        lines = msearch.join_request(self._search.header, bodies)
+        path = f"{self._route.raw_index}/_msearch{query_string}"
+        return msearch.split_reply(await self._upstream.ask(path, self._caller, lines, "x-ndjson"))
+
+    async def _search_again(self, body: bytes, params: Mapping[str, str]) -> bytes | msgspec.Raw:
+        query_string = f"?{urlencode(params)}" if params else ""
+        if self._route.multi:
+            return (await self._msearch([body], query_string))[0]
+        path = f"{self._route.raw_index}/_search{query_string}"
+        return await self._upstream.ask(path, self._caller, body, "json")
