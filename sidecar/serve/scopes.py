@@ -68,10 +68,17 @@ class Scopes:
             lists_trouble=self.lists_trouble,
         )
         for name, loaded in self._snapshots.find(target).items():
+            models, trouble = (
+                loaded.corrector.models,
+                self._snapshots.models_trouble.get(loaded.version.parent),
+            )
             status.snapshots.add(
                 name=name,
                 documents=loaded.corrector.snapshot.facts.documents,
                 age_seconds=time.time() - loaded.built,
+                device=models.device if models and not models.failed else "",
+                model_calls=models.calls if models else 0,
+                models_trouble=f"they failed on {models.device}" if models and models.failed else trouble,
                 refresh_trouble=loaded.refresh_trouble(),
             )
         return status

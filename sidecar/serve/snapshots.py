@@ -6,9 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sidecar.corpus import store
 from sidecar.corpus.snapshot import Snapshot
+from sidecar.correct.consult import open_models
 from sidecar.correct.corrector import Corrector
 from sidecar.engine.learning import publish_from_cluster
 from sidecar.engine.recipe import Recipe
@@ -19,6 +21,9 @@ from sidecar.serve.log import log
 from sidecar.serve.settings import Settings
 from sidecar.serve.targets import Target
 from sidecar.serve.worker import Worker
+
+if TYPE_CHECKING:
+    from sidecar.models.models import Models
 
 MAX_PER_SEARCH = 4
 _POLL_SECONDS = 0.5
@@ -96,6 +101,9 @@ class Snapshots:
                         await self._load(version)
                     except Exception as error:
                         log.warning("not using %s: %s", version, error)
+            for loaded in self.all():
+                if (models := loaded.models_version()) and self._tried.get(models.parent) != models:
+                    await self._load_models(loaded, models)
             self.started = True
             await asyncio.sleep(_POLL_SECONDS)
 
@@ -133,10 +141,22 @@ class Snapshots:
         loaded = await asyncio.to_thread(self._open, version)
         # On the worker, as correctors share word lists and tokenizers that are for one thread at a time.
         await self._worker.run(loaded.corrector.warm_up, sheddable=False)
+        if earlier := self._loaded.get(version.parent):
+            loaded.corrector.models = earlier.corrector.models
         self._loaded[version.parent] = loaded
         self._on_load()
         metrics.SNAPSHOTS_LOADED.inc()
         log.info("using %s", version, extra={"event": "snapshot_loaded"})
+
+    async def _load_models(self, loaded: Loaded, version: Path) -> None:
+        self._tried[version.parent], trouble = version, ""
+        try:
+            loaded.corrector.models = models = await asyncio.to_thread(_open_models, version)
+            log.info("using %s on %s", version, models.device, extra={"event": "models_loaded"})
+        except Exception as error:
+            trouble = str(error) or repr(error)
+            log.warning("not using %s: %s", version, trouble, extra={"event": "models_refused"})
+        self.models_trouble[loaded.version.parent] = trouble
 
     def _open(self, version: Path) -> Loaded:
         recipe = Recipe.of(version)
@@ -156,3 +176,11 @@ class Snapshots:
 def made_at(version: Path) -> float:
     digits = version.name.removeprefix("v")
     return int(digits) / 1e9 if digits.isdecimal() else 0
+
+
+def _open_models(version: Path) -> "Models":
+    models = open_models(version)
+    models.warm_up()
+    if models.failed:
+        raise UserError(f"they failed on {models.device}")
+    return models
