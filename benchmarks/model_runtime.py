@@ -57,11 +57,18 @@ def measure(model: Model, queries: list[str], batch: int, seconds: float) -> Ite
     model.runtime.warm_up(model.programs())
     yield f"{time.perf_counter() - started:.1f}"
 
-    def score() -> None:
-        typed = random.choice(queries)
+    def score(typed: str) -> None:
         model.score(typed, [typed[:-1] + random.choice(queries)[0] for _ in range(CANDIDATES)])
 
-    for work in (score, lambda: model.propose([random.choice(queries)])):
+    def draft_and_score() -> None:
+        model.draft([typed := random.choice(queries)])
+        score(typed)
+
+    for work in (
+        lambda: score(random.choice(queries)),
+        draft_and_score,
+        lambda: model.propose([random.choice(queries)]),
+    ):
         times = timed(work, seconds)
         yield f"{1000 * statistics.median(times):.2f} / {1000 * times[len(times) * 99 // 100]:.2f}"
     with ThreadPoolExecutor(CALLERS) as callers:
@@ -85,8 +92,8 @@ def main() -> None:
     torch.set_num_threads(1)
     print(f"{options.preset} on {torch.cuda.get_device_name() if cuda else 'one CPU thread'}\n")
     print(
-        f"| Model | Warm-up, s | Score {CANDIDATES}, p50 / p99 ms | Propose, p50 / p99 ms "
-        f"| Queries/s, batches of {options.batch} | Queries/s, {CALLERS} callers |\n{'|---' * 6}|"
+        f"| Model | Warm-up, s | Score {CANDIDATES}, p50 / p99 ms | Draft and score | Propose "
+        f"| Queries/s, batches of {options.batch} | Queries/s, {CALLERS} callers |\n{'|---' * 7}|"
     )
     for name, make in {
         "GUIDE, one pass": lambda: guide(PRESETS["guide"][options.preset], one_pass=True),

@@ -168,7 +168,7 @@ class Guide(Model):
 
     def _best_changes(self, rows: Tensor) -> Tensor:
         """[B, S, 2, 2]: for each place, the gains of its two best other characters, and their tokens."""
-        logits, (members, costs) = self.net.logits(self.net.encode(rows[:, 0]).states), self._others(rows)
+        logits, (members, costs) = self.net.logits(self._encode(rows[:, 0]).states), self._others(rows)
         gains, best = (logits.gather(2, members) + costs - logits.gather(2, rows[:, 1, :, None])).topk(2)
         return torch.stack([gains, members.gather(2, best).float()], 2)
 

@@ -17,7 +17,7 @@ from sidecar.errors import UserError
 from sidecar.models.decoding import likelihoods
 from sidecar.models.presets import Preset
 from sidecar.models.runtime import Program, Runtime
-from sidecar.models.transformer import Transformer
+from sidecar.models.transformer import Memory, Transformer
 
 FORMAT = 1
 TARGETS_A_ROW = 8
@@ -39,6 +39,7 @@ class Model(ABC):
         self.preset, self.tables = preset, tables
         self.runtime = Runtime(torch.device("cpu"))
         self._scoring = Program(self._likelihoods, 1 + TARGETS_A_ROW)
+        self._encoded: tuple[Tensor, Memory] | None = None
 
     @abstractmethod
     def propose(self, texts: Sequence[str]) -> list[list[Proposal]]:
@@ -64,12 +65,20 @@ class Model(ABC):
         ]
 
     def serve_on(self, runtime: Runtime) -> Self:
-        self.runtime = runtime
+        self.runtime, self._encoded = runtime, None
         self.net.eval().to(runtime.device, torch.bfloat16 if runtime.device.type == "cuda" else torch.float32)
         return self
 
     def _likelihoods(self, rows: Tensor) -> Tensor:
-        return likelihoods(self.net, self.net.encode(rows[:, 0]), rows[:, 1:])
+        return likelihoods(self.net, self._encode(rows[:, 0]), rows[:, 1:])
+
+    def _encode(self, sources: Tensor) -> Memory:
+        """A query's proposals and then its scores start from the same sources, which a CPU encodes once."""
+        if not sources.is_cpu:
+            return self.net.encode(sources)
+        if not self._encoded or not torch.equal(sources, self._encoded[0][: len(sources)]):
+            self._encoded = sources, self.net.encode(sources)
+        return self._encoded[1].first(len(sources))
 
     def _score(self, jobs: Sequence[tuple[list[int], list[list[int]]]]) -> list[list[float]]:
         """For each source and its targets, the targets' log-probabilities: all in one pass."""

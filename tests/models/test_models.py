@@ -60,6 +60,15 @@ def test_a_cpu_proposes_only_what_one_pass_of_an_encoder_gives(folder):
     assert runtime.batches == 1
 
 
+def test_scores_reuse_the_encoding_that_gave_the_drafts(folder, monkeypatch):
+    guide = Guide.load(folder / "guide.safetensors")
+    alone = guide.score("篮牙耳机", ["蓝牙耳机"])
+    assert guide.score("报消流程", []) != alone[:1]
+    guide.draft(["篮牙耳机"])
+    monkeypatch.delattr(Transformer, "encode")
+    assert guide.score("篮牙耳机", ["蓝牙耳机"]) == pytest.approx(alone, abs=1e-3)
+
+
 def test_guide_changes_han_characters_only_and_judges_one_length_only(models):
     assert models.propose("篮牙耳机 Ｘ1")[0].text == "蓝牙耳机 Ｘ1"
     scores = models.score("篮牙耳机", ["蓝牙耳", "蓝牙耳机"])

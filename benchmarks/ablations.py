@@ -1,0 +1,158 @@
+"""Each model alone, with no snapshot and no ranker: what its parts are worth, and how its peers do.
+
+    PYTHONPATH=. python benchmarks/ablations.py FOLDER [--seconds 120] [--only guide|catalog] [--trained DIR]
+
+FOLDER holds `pairs/mcsc.tsv.gz`, `pairs/mcsc-log.txt.gz` and the suite `suites/ja-titles`. Every variant is a
+`small` model, trained for the same CPU time on one thread. With `--trained`, nothing is trained: the models
+of the indices `mcsc` and `ja-titles` in that data folder are scored, which needs symspellpy.
+"""
+
+import argparse
+import random
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import regex
+import torch
+
+from sidecar.corpus import store
+from sidecar.logs.pairs import read_pairs
+from sidecar.logs.queries import read_queries
+from sidecar.models import scripts
+from sidecar.models.catalog import Catalog
+from sidecar.models.catalog_course import CatalogCourse
+from sidecar.models.course import Course
+from sidecar.models.fitting import Fitting
+from sidecar.models.guide import Guide
+from sidecar.models.guide_course import GuideCourse
+from sidecar.models.material import Material, query_weights
+from sidecar.models.presets import PRESETS
+from sidecar.models.typos import Slip
+from sidecar.quality.evaluation import Outcome, figures
+from tools.suites import Suite
+
+Correct = Callable[[Sequence[str]], list[str]]
+Variants = Iterator[tuple[str, Correct]]
+Row = tuple[str, Sequence[str]]
+"""What was typed, and the right answers."""
+
+COLUMNS = ("precision", "recall", "f1", "exact_match", "cer")
+BATCH = 32
+
+
+def trained(course: Course[Any], seconds: float) -> Correct:
+    for _ in Fitting(course, torch.device("cpu")).run(seconds, time.process_time):
+        pass
+    correct: Correct = course.model.correct
+    return correct
+
+
+def model_file(data: Path, index: str, kind: str) -> Path:
+    if not (folder := store.current(data, index, "model")):
+        raise SystemExit(f"{data} has no models of {index}")
+    return folder / f"{kind}.safetensors"
+
+
+def guide_ablations(log: Path, seconds: float) -> Variants:
+    material = Material([], query_weights(list(read_queries(log))), ["zh"])
+    for views in (["phonetic"], ["fuzzy"], ["visual"], ["phonetic", "visual"]):
+        torch.manual_seed(0)
+        yield " and ".join(views), trained(GuideCourse(material, PRESETS["guide"]["small"], views), seconds)
+
+
+def guide_decoders(data: Path) -> Variants:
+    model = Guide.load(model_file(data, "mcsc", "guide"))
+    for name, model.tables["one_pass"] in [("one pass", True), ("beam search", False)]:
+        yield name, model.correct
+
+
+def random_noise(letters: str) -> Slip:
+    """One or two characters dropped, added, replaced or swapped, with no regard to script or keyboard."""
+
+    def slip(text: str, rng: random.Random) -> str:
+        for _ in range(rng.choices((1, 2), (85, 15))[0]):
+            i, other = rng.randrange(len(text) or 1), rng.choice(letters)
+            first, second = text[i : i + 1], text[i + 1 : i + 2]
+            changes = second, other + first + second, other + second, second + first
+            text = text[:i] + rng.choice(changes) + text[i + 2 :]
+        return text
+
+    return slip
+
+
+def catalog_ablations(titles: list[str], seconds: float) -> Variants:
+    for name, typos, normalise in [
+        ("script-aware noise, normalised", None, None),
+        ("random noise, normalised", random_noise("".join(titles)), None),
+        ("script-aware noise, not normalised", None, scripts.simplify),
+    ]:
+        torch.manual_seed(0)
+        course = CatalogCourse(Material(titles, {}, ["ja"]), PRESETS["catalog"]["small"], typos, normalise)
+        yield name, trained(course, seconds)
+
+
+def symspell(titles: list[str], unit: str, distance: int) -> Correct:
+    """Its dictionary is what the pattern `unit` finds in the titles."""
+    from symspellpy import SymSpell, Verbosity
+
+    speller, pattern = SymSpell(distance), regex.compile(unit)
+    for term, count in Counter(term for title in titles for term in pattern.findall(title.lower())).items():
+        speller.create_dictionary_entry(term, count)
+
+    def fix(found: regex.Match[str]) -> str:
+        close = speller.lookup(found[0], Verbosity.TOP) if len(found[0]) > 2 else []
+        return str(close[0].term) if close else found[0]
+
+    return lambda texts: [pattern.sub(fix, text.lower()) for text in texts]
+
+
+def catalog_and_peers(titles: list[str], data: Path) -> Variants:
+    model = Catalog.load(model_file(data, "ja-titles", "catalog"))
+    model.normalise = scripts.normaliser(True)
+    yield "catalog model", model.correct
+    yield "as typed", list
+    for name, unit in {"words": r"[\p{Han}\p{Hiragana}\p{Katakana}ー]+|[a-z]+", "whole titles": ".+"}.items():
+        for distance in (1, 2):
+            yield f"SymSpell on {name}, distance {distance}", symspell(titles, unit, distance)
+
+
+def report(title: str, variants: Variants, rows: list[Row]) -> None:
+    print(f"\n| {title}, {len(rows):,} queries | {' | '.join(COLUMNS)} |\n{'|---' * (1 + len(COLUMNS))}|")
+    texts = [typed for typed, _ in rows]
+    for name, correct in variants:
+        answers = [text for i in range(0, len(texts), BATCH) for text in correct(texts[i : i + BATCH])]
+        outcomes = [
+            min((Outcome(typed, right, given, 1.0) for right in rights), key=lambda each: each.errors)
+            for (typed, rights), given in zip(rows, answers, strict=True)
+        ]
+        found = figures(outcomes)
+        print(f"| {name} | {' | '.join(f'{found[column]:.3f}' for column in COLUMNS)} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--seconds", type=float, default=120, help="of CPU time, for each variant")
+    parser.add_argument("--only", choices=PRESETS)
+    parser.add_argument("--trained", type=Path, metavar="DIR")
+    options = parser.parse_args()
+    torch.set_num_threads(1)
+    folder, data, seconds = options.folder, options.trained, options.seconds
+    if options.only != "catalog":
+        variants = (
+            guide_decoders(data) if data else guide_ablations(folder / "pairs/mcsc-log.txt.gz", seconds)
+        )
+        pairs = read_pairs(folder / "pairs/mcsc.tsv.gz")
+        report("GUIDE on mcsc", variants, [(typed, [right]) for typed, right, _ in pairs])
+    if options.only != "guide":
+        suite = Suite(folder / "suites/ja-titles")
+        titles = suite.documents
+        variants = catalog_and_peers(titles, data) if data else catalog_ablations(titles, seconds)
+        report("ja-titles' typos", variants, [(case.query, case.right) for case in suite.cases if case.right])
+
+
+if __name__ == "__main__":
+    main()
