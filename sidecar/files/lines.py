@@ -56,7 +56,7 @@ def read_lines(path: Path, encoding: str, bad: BadLines) -> Iterator[str]:
         raise UserError(f"no encoding is named {encoding}")
     wrong_encoding = UserError(f"{path} is not {encoding} text: {_ENCODING_HINT}")
     newlines, rest = io.IncrementalNewlineDecoder(None, translate=True), ""
-    seen = foreign = garbled = 0
+    seen = garbled = 0
     try:
         with path.open("rb") as raw:
             if raw.peek(4).startswith(b"PK\3\4"):
@@ -68,18 +68,20 @@ def read_lines(path: Path, encoding: str, bad: BadLines) -> Iterator[str]:
                 text = rest + newlines.decode(chunk or "", final=chunk is None)
                 lines = text.split("\n")
                 rest = "" if chunk is None else lines.pop()
-                if len(rest) > LONGEST_LINE:
+                if len(text) > LONGEST_LINE and max(map(len, [rest, *lines])) > LONGEST_LINE:
                     raise UserError(f"{path} has a line of over {LONGEST_LINE:,} characters")
                 if "\0" in text and not bad.tolerated:
-                    raise wrong_encoding
+                    number = seen + text.count("\n", 0, text.index("\0")) + 1
+                    bad.add(
+                        number, "a NUL character (UTF-16 with no byte-order mark takes --encoding utf-16)"
+                    )
                 if bad.tolerated and ("\ufffd" in text or "\0" in text):
-                    foreign += sum("\0" in line or not line.isascii() for line in lines)
                     for i, line in enumerate(lines):
                         if "\ufffd" in line or "\0" in line:
                             bad.add(seen + i + 1, f"not {encoding} text ({_ENCODING_HINT})")
                             lines[i], garbled = "", garbled + 1
-                    # Stray bytes are bad lines. When they are the rule, the encoding is wrong.
-                    if garbled > max(foreign / 2, (seen + len(lines)) / 10):
+                    # Stray bytes are bad lines. When they are common, the encoding is wrong.
+                    if garbled > (seen + len(lines)) / 10:
                         raise wrong_encoding
                 seen += len(lines)
                 yield from lines

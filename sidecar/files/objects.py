@@ -27,8 +27,8 @@ def read_values(lines: Iterator[str], bad: BadLines, *, wrapped: bool = False) -
     for number, line in numbered:
         try:
             value = msgspec.json.decode(line)
-        except (msgspec.DecodeError, RecursionError):
-            bad.add(number, "expected one JSON value on each line")
+        except (msgspec.DecodeError, RecursionError) as error:
+            bad.add(number, "expected one JSON value on each line" + ("" if bad.tolerated else f" ({error})"))
             continue
         if isinstance(value, list):
             yield from ((number, _document(record)) for record in value)

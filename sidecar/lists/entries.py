@@ -145,6 +145,8 @@ def parse_expiry(text: str) -> float:
     """A time to come, from a duration (`30d`) or a date."""
     found = _DURATION.fullmatch(text.strip().lower())
     try:
+        if text.strip().isdecimal() and len(text) < 8:  # of what unit?
+            raise ValueError
         when = math.ceil(time.time() + float(found[1]) * _SECONDS[found[2]]) if found else parse_time(text)
     except ValueError:
         raise UserError(f"{text} is no expiry: give one such as 12h, 30d, 8w or 2030-03-01") from None

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from sidecar.errors import UserError
 from sidecar.files import OBJECTS, TABLES
+from sidecar.files.counts import parse_count
 from sidecar.files.lines import BadLines, ending, read_lines
 from sidecar.files.objects import flatten, read_values
 from sidecar.files.tables import (
@@ -115,8 +116,7 @@ def _entry(row: dict[str, str], kind: Kind, scope: str | None, expires: float | 
     )
     if len(row) == 1:
         return entry
-    if not (count := cell("count") or "0").isdecimal() or len(count) > 18:
-        raise UserError(f"{count} is no count")
+    count = parse_count(cell("count", "")) or 0
     added = parse_time(row["added"]) if cell("added") else entry.added
     sources = tuple(entry.sources[0].split(_SOURCES))
-    return replace(entry, sources=sources, added=added, state=State(state), count=int(count))
+    return replace(entry, sources=sources, added=added, state=State(state), count=count)

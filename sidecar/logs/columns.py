@@ -1,11 +1,10 @@
 """A row of a table or a JSON object as a search, by its columns' usual names. There is no standard."""
 
-import math
-import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
+from sidecar.files.counts import NOTHING, parse_count
 from sidecar.files.lines import BadLines
 from sidecar.files.tables import column_name
 from sidecar.logs.records import Search
@@ -39,9 +38,7 @@ _NAMES = {
 NAMES = {field: [name.strip() for name in names.split(",")] for field, names in _NAMES.items()}
 """In order of preference."""
 
-_NOTHING = {"", "-", "--", "n/a", "na", "null", "none", "nan", "-1", "#n/a"}
 _NO, _YES = {"0", "0.0", "false", "no", "n", "否"}, {"true", "yes", "y", "是"}
-_GROUPED = re.compile(r"\d{1,3}(?:[,.'\s]\d{2,3})*[,.'\s]\d{3}")
 
 Convert = Callable[[Sequence[Any]], Search]
 """Raises ValueError for a bad row."""
@@ -63,7 +60,7 @@ def converter(names: Sequence[str], bad: BadLines, text_name: str | None = None)
         try:
             return parse_time(str(value))
         except ValueError as error:
-            if str(value).lower() not in _NOTHING:
+            if str(value).lower() not in NOTHING:
                 why = error if isinstance(error, AmbiguousDate) else f"{str(value)[:40]} is no date"
                 bad.remarks.setdefault("time", f"ignored some times, as {why}")
             return None
@@ -101,11 +98,11 @@ def converter(names: Sequence[str], bad: BadLines, text_name: str | None = None)
 
 def _name(value: Any) -> str:
     text = str(value)
-    return "" if len(text) < 5 and text.lower() in _NOTHING else text
+    return "" if len(text) < 5 and text.lower() in NOTHING else text
 
 
 def _is_set(value: Any) -> bool:
-    return bool(value) and str(value).lower() not in _NOTHING and str(value).lower() not in _NO
+    return bool(value) and str(value).lower() not in NOTHING and str(value).lower() not in _NO
 
 
 def _number(value: Any) -> int | None:
@@ -116,14 +113,4 @@ def _number(value: Any) -> int | None:
 @lru_cache(maxsize=4096)
 def _spelt_number(text: str) -> int | None:
     text = text.lower().removesuffix("hits").strip("+ ")
-    if text in _NOTHING:
-        return None
-    if text in _NO or text in _YES:
-        return int(text in _YES)
-    try:
-        number = float(re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text.replace(",", "."))
-    except ValueError:
-        number = -1
-    if not 0 <= number < 1e15:
-        raise ValueError("expected a number")
-    return math.ceil(number)  # an average of 0.2 hits is not none
+    return int(text in _YES) if text in _NO or text in _YES else parse_count(text)

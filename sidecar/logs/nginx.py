@@ -12,7 +12,7 @@ from sidecar.files.lines import BadLines
 from sidecar.logs.records import Search
 
 LINE = re.compile(r'(\S+) \S+ .*?\[(\d\d/\w{3}/\d{4}):(\d\d):(\d\d):(\d\d) ([-+]\d{4})\] "([^"]*)" (\d{3}) ')
-PARAMETERS = [
+_PARAMETERS = (
     "q",
     "query",
     "search",
@@ -25,7 +25,7 @@ PARAMETERS = [
     "k",
     "wd",
     "kw",
-]
+)
 _ROBOT = re.compile(r"[bB]ot[/;-]|[sS]pider|[cC]rawler")
 
 
@@ -33,7 +33,8 @@ def read_requests(
     lines: Iterable[str], bad: BadLines, encoding: str, parameter: str | None
 ) -> Iterator[Search]:
     """The successful requests that carry a query, by others than robots."""
-    names = [parameter] if parameter else PARAMETERS
+    names = (parameter,) if parameter else _PARAMETERS
+    assignment = re.compile(rf"[?&]({'|'.join(map(re.escape, names))})=([^&]+)")
     for number, line in enumerate(lines, 1):
         if (found := LINE.match(line)) is None:
             if line.strip():
@@ -42,11 +43,9 @@ def read_requests(
         address, day, hour, minute, second, zone, request, status = found.groups()
         if "?" not in request or status >= "400":
             continue
-        values = dict(
-            part.partition("=")[::2] for part in request.partition("?")[2].rsplit(" ", 1)[0].split("&")
-        )
+        values = dict(assignment.findall(request.rsplit(" ", 1)[0]))
         value = next(filter(None, map(values.get, names)), None)
-        if value is None or _ROBOT.search(line, found.end()):
+        if value is None or _is_robot(line[found.end() :]):
             continue
         try:
             text = _decoded(value, encoding)
@@ -57,6 +56,17 @@ def read_requests(
             bad.add(number, "no valid date")
         else:
             yield Search(text, time=when, user=address)
+
+
+def _is_robot(rest: str) -> bool:
+    """By the user agent alone: the referrer may be a search for `spiderman`."""
+    quoted = rest.split('"', 4)
+    return len(quoted) > 3 and _is_robots_agent(quoted[3])
+
+
+@lru_cache(maxsize=4096)
+def _is_robots_agent(agent: str) -> bool:
+    return bool(_ROBOT.search(agent))
 
 
 @lru_cache(maxsize=1 << 16)

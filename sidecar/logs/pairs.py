@@ -5,11 +5,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sidecar.errors import UserError
+from sidecar.files.counts import parse_count
 from sidecar.files.lines import BadLines, ending, read_lines
-from sidecar.files.tables import as_text, column_name, from_text, likely_header, read_rows
+from sidecar.files.tables import (
+    SAMPLE_LINES,
+    Header,
+    Row,
+    as_text,
+    column_name,
+    from_text,
+    likely_header,
+    read_rows,
+)
 
 _TYPED = {"typed", "typo", "query", "wrong", "source", "input"}
 _MEANT = {"meant", "right", "correct", "correction", "expected", "fix", "target", "gold", "to"}
+_COUNT = {"count", "users", "frequency", "freq"}
+_HEADER_ROWS = 20
 
 
 class Pair(NamedTuple):
@@ -19,26 +31,44 @@ class Pair(NamedTuple):
 
 
 def read_pairs(path: Path, encoding: str = "utf-8") -> Iterator[Pair]:
-    """Every row. Quotes and commas are text, unless the name ends in `.csv`. A header is optional."""
+    """Every row. A header is optional, and tells the order of the columns."""
     bad = BadLines(path)
-    lines = list(read_lines(path, encoding, bad))
-    if ending(path) == ".csv":
-        rows = list(read_rows(lines, likely_header(lines[:200])._replace(line=0, names=["", ""]), bad))
-    else:
-        rows = [
-            (n, [*map(str.strip, line.split("\t")), ""]) for n, line in enumerate(lines, 1) if line.strip()
-        ]
-    heads = (
-        i for i, (_, c) in enumerate(rows[:20]) if column_name(c[0]) in _TYPED and column_name(c[1]) in _MEANT
+    rows = _rows(list(read_lines(path, encoding, bad)), ending(path) == ".csv", bad)
+    headers = (
+        (i, columns) for i, (_, cells) in enumerate(rows[:_HEADER_ROWS]) if (columns := _columns(cells))
     )
-    rows = rows[next(heads, -1) + 1 :]
-    if not rows:
+    above, columns = next(headers, (-1, (0, 1, 2)))
+    if not (rows := rows[above + 1 :]):
         raise UserError(f"{path} holds no pairs")
-    for number, (typed, meant, *rest) in rows:
+    for number, cells in rows:
+        typed, meant, count = (" ".join(cells[i].split()) if 0 <= i < len(cells) else "" for i in columns)
         if not (typed and meant):
             bad.add(number, "expected what was typed, a tab, and what was meant")
-        count = int(rest[0]) if rest and rest[0].isdecimal() and len(rest[0]) < 19 else 1
-        yield Pair(from_text(typed), from_text(meant), count)
+        try:
+            # With no header, a third column of words is a label.
+            times = parse_count(count) if above >= 0 or count[:1].isdecimal() else None
+        except ValueError as error:
+            bad.add(number, str(error))
+        yield Pair(from_text(typed), from_text(meant), 1 if times is None else times)
+
+
+def _rows(lines: list[str], is_csv: bool, bad: BadLines) -> list[Row]:
+    """Between tabs, quotes and commas are the searcher's, unless every line is in quotes."""
+    filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    tabbed = any("\t" in line for _, line in filled)
+    if is_csv or not tabbed or all(line[0] == line[-1] == '"' for _, line in filled):
+        separator = "\t" if tabbed and not is_csv else likely_header(lines[:SAMPLE_LINES]).separator
+        return list(read_rows(lines, Header(separator, 0, ["", ""]), bad))
+    return [(number, line.split("\t")) for number, line in filled]
+
+
+def _columns(cells: list[str]) -> tuple[int, int, int] | None:
+    """Where a header has what was typed, what was meant and the count (or -1)."""
+    names = [*map(column_name, cells)]
+    typed, meant, count = (
+        next((i for i, name in enumerate(names) if name in known), -1) for known in (_TYPED, _MEANT, _COUNT)
+    )
+    return (typed, meant, count) if min(typed, meant) >= 0 else None
 
 
 def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:

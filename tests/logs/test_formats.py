@@ -27,8 +27,8 @@ def jsonl(*values):
     return "".join(json.dumps(value) + "\n" for value in values)
 
 
-def request(target, status=200, agent="Mozilla/5.0"):
-    return f'10.0.0.7 - - [01/Jan/2026:13:00:00 +0100] "GET {target} HTTP/1.1" {status} 12 "-" "{agent}"\n'
+def request(target, status=200, agent="Mozilla/5.0", referrer="/search?q=spiderman"):
+    return f'10.0.0.7 - - [01/Jan/2026:13:00:00 +0100] "GET {target} HTTP/1.1" {status} 12 "{referrer}" "{agent}"\n'
 
 
 def source(text):
@@ -37,7 +37,7 @@ def source(text):
 
 def shard_line(text, shard, hits, phase="query", id=""):
     return (
-        f"[2026-01-01T12:00:00,000][WARN ][i.s.s.{phase}              ] [node-1] [shop][{shard}] took[1ms], "
+        f"[2026-01-01T12:00:00,000][WARN ][i.s.s.{phase}  ] [node-1] [shop][{shard}] took[1ms], "
         f"took_millis[1], total_hits[{hits} hits], stats[], search_type[QUERY_THEN_FETCH], total_shards[2], "
         f"source[{source(text)}], id[{id}], \n"
     )
