@@ -2,6 +2,7 @@
 
 import getpass
 import socket
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -56,6 +57,10 @@ def print_json(value: object) -> None:
     import msgspec
 
     typer.echo(msgspec.json.encode(value))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    typer.echo("".join(f"{line}\n" for line in lines), nl=False)
 
 
 def counts_of(change: "Change") -> str:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sidecar.cli.editing import Data, Scope, editor_for, named, print_json, report, whoami
+from sidecar.cli.editing import Data, Scope, editor_for, named, print_json, print_lines, report, whoami
 from sidecar.cli.editing import Redis as Redis
+from sidecar.cli.harvest import harvest_code, harvest_logs
 from sidecar.cli.options import Encoding, Json, option
 
 if TYPE_CHECKING:
@@ -66,9 +67,7 @@ def _commands(name: str, help: str, adding: str, removing: str) -> typer.Typer:
         if json:
             print_json([{"term": each.term, "to": each.to} if each.to else each.term for each in found])
         else:
-            sys.stdout.writelines(
-                f"{each.term}\t{each.to}\n" if each.to else f"{each.term}\n" for each in found
-            )
+            print_lines(f"{each.term}\t{each.to}" if each.to else each.term for each in found)
 
     @commands.command("import")
     def load(
@@ -119,7 +118,9 @@ def _in_force(entries: Iterable["Entry"]) -> list["Entry"]:
     return [last[key] for key in sorted(last)]
 
 
-_commands("whitelist", "Terms that are never corrected.", "TERM...", "TERM...")
+_whitelist = _commands("whitelist", "Terms that are never corrected.", "TERM...", "TERM...")
+_whitelist.command()(harvest_code)
+_whitelist.command()(harvest_logs)
 _commands("pinned", "Verified fixes for whole queries.", "QUERY FIX...", "QUERY...")
 _commands("blocked", "Fixes that are never offered.", "TERM FIX...", "TERM FIX...")
 _commands("never-suggest", "Words that no suggestion may hold.", "WORD...", "WORD...")

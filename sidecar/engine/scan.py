@@ -27,6 +27,12 @@ def scan(cluster: Cluster, index: str, fields: Sequence[str] = ()) -> Iterator[l
             yield list(_texts(hit.get("_source"), "", sources.get(hit["_index"], set())))
 
 
+def scan_sources(cluster: Cluster, index: str) -> Iterator[dict[str, Any]]:
+    """As `scan`, but each document whole."""
+    with connected(cluster, index, f"read all of {index}") as client:
+        yield from (hit.get("_source", {}) for hit in _hits(client, index, ["*"]))
+
+
 def _sources(client: OpenSearch, index: str, named: Sequence[str]) -> dict[str, set[str]]:
     """The paths to read from `_source`, for each index behind the name."""
     reply = client.indices.get_mapping(index=index)

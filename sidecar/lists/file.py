@@ -200,8 +200,3 @@ def _advance(db: sqlite3.Connection, after: Revision | None, steps: Sequence[Ste
     for table, most in (("steps", KEPT_STEPS), ("changes", KEPT_CHANGES)):
         db.execute(f"DELETE FROM {table} WHERE number <= (SELECT max(number) FROM {table}) - {most}")
     return True
-
-
-def whitelist_terms(data: Path, index: str) -> list[str]:
-    entries = FileStore(data).scan(id_prefix(Kind.WHITELIST, None))
-    return [entry.term for entry in entries if entry.scope in ("", index) and entry.until > time.time()]

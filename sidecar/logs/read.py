@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+from sidecar.engine.cluster import Cluster
 from sidecar.errors import UserError
 from sidecar.files import OBJECTS, TABLES
 from sidecar.files.lines import BadLines, ending, read_lines
@@ -16,23 +17,31 @@ from sidecar.logs.objects import read_objects
 from sidecar.logs.records import Event, Search
 
 MAX_QUERY_LENGTH = 1000
+UBI_QUERIES, UBI_EVENTS = "ubi_queries", "ubi_events"
 
+_URL = re.compile(r"(https?):/+", re.IGNORECASE)  # a Path has made one slash of the two
 _JSON = re.compile(r'\s*\[?\s*\{\s*"|\s*[\[{]\s*$')
 _COUNTED = re.compile(r" +(\d{1,12}) (.*)")  # by `uniq -c`
 _ENDS_IN_COUNT = re.compile(r'[,;|\t] *"?\d+"?\s*$')
 
 
 class Log:
-    def __init__(self, source: Path, encoding: str = "utf-8", field: str | None = None) -> None:
-        """`field` names the column, key or URL parameter that holds the query, if it has no usual name."""
-        self._source, self.name = source, str(source)
+    def __init__(self, source: Path | Cluster, encoding: str = "utf-8", field: str | None = None) -> None:
+        """From a file, or from a cluster's UBI indices.
+
+        `field` names the column, key or URL parameter that holds the query, if its name is not a usual one.
+        """
+        is_url = isinstance(source, Path) and _URL.match(str(source))
+        self._source = Cluster.parse(_URL.sub(r"\1://", str(source), 1)) if is_url else source
+        self.name = str(self._source if isinstance(self._source, Path) else self._source.url)
+        """With no credentials."""
         self.bad = BadLines(self.name, tolerated=True)
         self._encoding, self._field = encoding, field
 
     def __iter__(self) -> Iterator[Search]:
         """Raises UserError at the end if there was none."""
         empty = True
-        for record in self.records():
+        for record in self.records(UBI_QUERIES):
             if isinstance(record, Search):
                 empty = False
                 yield record
@@ -40,11 +49,19 @@ class Log:
             raise self.holds_nothing()
 
     def events(self) -> Iterator[Event]:
-        return (record for record in self.records() if isinstance(record, Event))
+        return (record for record in self.records(UBI_EVENTS) if isinstance(record, Event))
 
-    def records(self) -> Iterator[Search | Event]:
+    def records(self, *indices: str) -> Iterator[Search | Event]:
+        """All that a file holds, or what is in these indices of a cluster."""
         self.bad = bad = BadLines(self.name, tolerated=True)
-        for record in self._from_file(self._source):
+        if isinstance(self._source, Path):
+            records = self._from_file(self._source)
+        else:
+            from sidecar.engine.scan import scan_sources
+
+            documents = chain.from_iterable(scan_sources(self._source, index) for index in indices)
+            records = read_objects(enumerate(documents, 1), bad, self._field)
+        for record in records:
             if isinstance(record, Search):
                 if len(record.text) > MAX_QUERY_LENGTH:
                     bad.remarks["long"] = f"ignored queries of over {MAX_QUERY_LENGTH:,} characters"

@@ -28,7 +28,8 @@ def jsonl(*values):
 
 
 def request(target, status=200, agent="Mozilla/5.0", referrer="/search?q=spiderman"):
-    return f'10.0.0.7 - - [01/Jan/2026:13:00:00 +0100] "GET {target} HTTP/1.1" {status} 12 "{referrer}" "{agent}"\n'
+    when = "01/Jan/2026:13:00:00 +0100"
+    return f'10.0.0.7 - - [{when}] "GET {target} HTTP/1.1" {status} 12 "{referrer}" "{agent}"\n'
 
 
 def source(text):

@@ -1,0 +1,154 @@
+"""`didyoumean whitelist harvest-code` and `harvest-logs`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey
+from sidecar.cli.editing import Data, Redis, Scope, counts_of, editor_for, print_json, print_lines, whoami
+from sidecar.cli.options import Encoding, Json, option
+from sidecar.errors import UserError
+
+if TYPE_CHECKING:
+    from sidecar.lists.editor import Editor
+    from sidecar.lists.entries import Entry
+
+DryRun = Annotated[bool, option("dry-run", "Print what would change, and change nothing.")]
+Source = Annotated[
+    str | None, option("source", "The name under which a rerun finds its entries. Default: the path.", "NAME")
+]
+QueryField = Annotated[
+    str | None, option("query-field", "The log's column, key or URL parameter with the query.", "NAME")
+]
+
+
+def harvest_code(
+    path: Annotated[Path, typer.Argument(metavar="PATH", show_default=False)],
+    redis: Redis = None,
+    data: Data = None,
+    index: Scope = None,
+    source: Source = None,
+    dry_run: DryRun = False,
+    json: Json = False,
+) -> None:
+    """Whitelist the names in a source tree, and retire those that it no longer holds."""
+    from sidecar.lists.entries import Kind, make_entry
+    from sidecar.lists.harvest.code import terms_in_tree
+
+    editor, root = _writable(redis, data), path.resolve()
+    scope, name = _names(index, f"code:{source or root}")
+    with _progress("files") as progress:
+        terms = terms_in_tree(root, progress)
+    notes = {place: "in " + "".join(filter(str.isprintable, place))[-200:] for place in set(terms.values())}
+    found = [
+        make_entry(Kind.WHITELIST, t, scope=scope, source=name, note=notes[at]) for t, at in terms.items()
+    ]
+    _apply(editor, scope, name, found, dry_run, json)
+
+
+def harvest_logs(
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE...", help="Logs, or a cluster's URL for its UBI indices.", show_default=False
+        ),
+    ],
+    redis: Redis = None,
+    data: Data = None,
+    index: Scope = None,
+    source: Source = None,
+    min_users: Annotated[int, option("min-users", "Distinct users that a term or a pin needs.", "N")] = 3,
+    min_count: Annotated[int, option("min-count", "Searches that put a term up for review.", "N")] = 5,
+    pairs: Annotated[
+        Path | None, option("write-pairs", "Save the users' own corrections here.", "FILE")
+    ] = None,
+    query_field: QueryField = None,
+    encoding: Encoding = "utf-8",
+    api_key: ApiKey = None,
+    cluster_ca: ClusterCa = None,
+    cluster_cert: ClusterCert = None,
+    cluster_key: ClusterKey = None,
+    dry_run: DryRun = False,
+    json: Json = False,
+) -> None:
+    """Whitelist the terms that a query log shows were meant, and propose others and pins for review."""
+    from sidecar.engine.cluster import Cluster
+    from sidecar.lists.harvest.logs import entries_from
+    from sidecar.logs.history import read_history
+    from sidecar.logs.pairs import write_pairs
+    from sidecar.logs.read import Log
+    from sidecar.logs.reformulations import reformulations
+
+    if min(min_users, min_count) < 1:
+        raise UserError("--min-users and --min-count must be at least 1")
+    editor, access = _writable(redis, data), (api_key, cluster_ca, cluster_cert, cluster_key)
+    places = [Cluster.parse(each, *access) if "://" in each else Path(each).absolute() for each in files]
+    logs = [Log(place, encoding, query_field) for place in places]
+    scope, name = _names(index, f"logs:{source or min(log.name for log in logs)}")
+    with _progress("searches") as progress:
+        history = read_history(logs, lambda done: progress(done, None))
+    for summary in filter(None, (log.bad.summary() for log in logs)):
+        typer.echo(summary, err=True)
+    if not (history.user.any() or history.users.any()) or not ((history.hits >= 0) | history.clicked).any():
+        typer.echo("Without users and hits or clicks, a log can only propose terms for review.", err=True)
+    made = reformulations(history)
+    if pairs and not dry_run:
+        write_pairs(pairs, made)
+    found = list(entries_from(history, made, scope, name, min_users, min_count))
+    _apply(editor, scope, name, found, dry_run, json)
+
+
+def _writable(redis: str | None, data: Path | None) -> "Editor":
+    """A store that is down fails before the long part."""
+    editor = editor_for(redis, data)
+    if problem := editor.problem():
+        raise UserError(problem)
+    return editor
+
+
+def _names(index: str | None, source: str) -> tuple[str, str]:
+    from sidecar.lists.entries import MAX_NOTE_LENGTH, clean
+
+    return clean(index or "", "an index"), clean(source, "a source", MAX_NOTE_LENGTH)
+
+
+def _apply(
+    editor: "Editor", scope: str, source: str, found: list["Entry"], dry_run: bool, json: bool
+) -> None:
+    from sidecar.lists.harvest import reconcile
+    from sidecar.lists.plan import Plan, describe
+
+    plan = Plan()
+
+    def make() -> Plan:
+        nonlocal plan
+        return (plan := reconcile(editor.store, scope, source, found))
+
+    change = editor.change(make, f"harvest {source}", whoami(), dry_run)
+    if json:
+        signs = {"added": "+", "removed": "-", "proposed": "?"}
+        effects = {verb: [str(e) for each, e in plan.effects if each == sign] for verb, sign in signs.items()}
+        print_json({"source": source, "dry_run": dry_run, **effects})
+        return
+    if dry_run:
+        print_lines(f"{describe(sign, entry)}\t{entry.note}" for sign, entry in plan.effects)
+    review = " See didyoumean review list." if change.proposed and not dry_run else ""
+    typer.echo(f"{'Dry run' if dry_run else source}: {counts_of(change)}.{review}")
+
+
+@contextmanager
+def _progress(unit: str) -> Iterator[Callable[[int, int | None], None]]:
+    """On a terminal only, so that cron has nothing to mail."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    columns = BarColumn(), "{task.completed:,} " + unit, TimeElapsedColumn()
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,45 @@
+"""Lists that keep themselves: terms from source code and query logs, and what a rerun may change."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from sidecar.lists.entries import EVERY_INDEX, Entry, Kind, State, id_prefix
+from sidecar.lists.plan import Plan
+from sidecar.lists.store import Store
+
+
+def reconcile(store: Store, scope: str, source: str, found: Iterable[Entry]) -> Plan:
+    """Make the lists say what `source` now holds. An admin's entries and removals stay as they are."""
+
+    def stored(scope: str) -> dict[str, Entry]:
+        return {e.id: e for kind in (Kind.WHITELIST, Kind.PINNED) for e in store.scan(id_prefix(kind, scope))}
+
+    plan, there, held = Plan(), stored(scope), {entry.id: entry for entry in found}
+    for entry in stored(EVERY_INDEX).values() if scope else ():
+        if entry.state is State.REMOVED:  # for all indices, so for this one too
+            held.pop(replace(entry, scope=scope).id, None)
+    for key, new in held.items():
+        if (old := there.pop(key, None)) is None or old.harvested:
+            plan.set(old, _merged(old, new, source))
+    for old in there.values():
+        if old.harvested and source in old.sources:
+            plan.set(old, _without(old, source))
+    return plan
+
+
+def _without(entry: Entry, source: str) -> Entry | None:
+    others = tuple(each for each in entry.sources if each != source)
+    return replace(entry, sources=others) if others else None
+
+
+def _merged(old: Entry | None, new: Entry, source: str) -> Entry:
+    """An entry's sources are those that vouch for its present state."""
+    if old is None:
+        return new
+    others = _without(old, source)
+    if others is None:
+        return replace(new, added=old.added) if old.state is new.state else new
+    if (others.state, others.to) == (new.state, new.to):
+        return replace(others, sources=tuple(sorted([*others.sources, source])))
+    return new if new.state is State.ACTIVE else others

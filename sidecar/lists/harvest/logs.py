@@ -1,0 +1,136 @@
+"""Whitelist terms and pins from a query log. Popular typos are frequent too, so a term needs evidence."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+from rapidfuzz.distance import OSA
+
+from sidecar.errors import UserError
+from sidecar.lists.entries import Entry, Kind, State, make_entry
+from sidecar.lists.harvest.words import is_ordinary
+from sidecar.logs.history import History
+from sidecar.logs.pairs import Pair
+from sidecar.text.tokens import CJK, tokenize
+
+MAX_PROPOSALS = 1000
+"""Of terms, and of pins: nobody reviews more."""
+_SHORT_TERM = regex.compile(rf"(?=.*\p{{L}})(?:[{CJK}\w]{{2,8}}|\w[[\w.+#-]--[{CJK}]]{{1,23}})", regex.V1)
+_FAR_BUSIER = 10
+_CLEAR_WINNER = 2 / 3
+
+
+class Finding(NamedTuple):
+    kind: Kind
+    term: str
+    to: str
+    state: State
+    count: int  # type: ignore[assignment]
+    note: str
+
+
+def entries_from(
+    history: History, pairs: list[Pair], scope: str, source: str, min_users: int, min_count: int
+) -> Iterator[Entry]:
+    findings = [
+        *_terms(history, pairs, min_users, min_count),
+        *islice(_pins(pairs, min_users), MAX_PROPOSALS),
+    ]
+    for each in findings:
+        with suppress(UserError):  # a query may be anything, and an entry may not
+            entry = make_entry(each.kind, each.term, each.to, scope=scope, source=source, note=each.note)
+            entry.state, entry.count = each.state, each.count
+            yield entry
+
+
+def _pins(pairs: list[Pair], min_users: int) -> Iterator[Finding]:
+    tries: Counter[str] = Counter()
+    for pair in pairs:
+        tries[pair.typed] += pair.count
+    for typed, meant, users in pairs:
+        if users >= max(min_users, _CLEAR_WINNER * tries[typed]):
+            note = f"{users:,} users found nothing, retyped it so, and clicked"
+            yield Finding(Kind.PINNED, typed, meant, State.PROPOSED, users, note)
+
+
+def _terms(history: History, pairs: list[Pair], min_users: int, min_count: int) -> Iterator[Finding]:
+    texts, as_typed = history.texts, ~history.corrected
+    searches: Counter[str] = Counter()
+    for text, count in zip(texts, _searches(history, np.ones_like(as_typed)).tolist(), strict=True):
+        for word in text.split():
+            searches[word] += count
+    # Only a search for the term alone speaks for it: `wireles mouse` has hits under OR.
+    clicked = as_typed & history.clicked & (history.hits != 0)
+    matched = clicked | (as_typed & (history.hits > 0))
+    by_clicks, by_hits = _users(history, clicked), _users(history, matched)
+    mostly_fails = _searches(history, (history.hits == 0) | history.corrected) > _searches(history, matched)
+    proven: dict[str, int] = {}
+    doubts = {pair.typed: f"users retyped it as {pair.meant}" for pair in pairs[::-1] if pair.count > 1}
+    for i in np.flatnonzero(by_hits >= min_users).tolist():
+        if _is_term(term := texts[i]):
+            # Nor do hits speak for a term of several tokens: `篮牙` matches any text with `牙`.
+            users = int(by_hits[i] if len(tokenize(term)) == 1 else by_clicks[i])
+            if mostly_fails[i]:
+                doubts.setdefault(term, "most searches for it found nothing or were corrected")
+            if users >= min_users:
+                proven[term] = users
+    doubts = _near_busier(proven, searches) | doubts
+    for term, users in proven.items():
+        if term not in doubts:
+            note = f"{users:,} users searched for it alone, with hits or clicks"
+            yield Finding(Kind.WHITELIST, term, "", State.ACTIVE, searches[term], note)
+    unproven = (
+        (term, count)
+        for term, count in searches.most_common()
+        if (term in doubts if term in proven else count >= min_count and _is_term(term))
+    )
+    for term, count in islice(unproven, MAX_PROPOSALS):
+        note = f"in {count:,} searches, but {doubts.get(term, 'nothing shows that it was meant')}"
+        yield Finding(Kind.WHITELIST, term, "", State.PROPOSED, count, note)
+
+
+def _is_term(text: str) -> bool:
+    return bool(_SHORT_TERM.fullmatch(text)) and not text.endswith((".", "-")) and not is_ordinary(text)
+
+
+def _searches(history: History, chosen: NDArray[np.bool_]) -> NDArray[np.int64]:
+    return np.bincount(history.text[chosen], history.count[chosen], len(history.texts)).astype(np.int64)
+
+
+def _users(history: History, chosen: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """For each text, how many distinct users made the chosen searches."""
+    named = chosen & (history.user != 0)
+    # Sorting is many times faster than np.unique here.
+    visits = np.sort(history.text[named].astype(np.int64) << 32 | history.user[named] & 0xFFFFFFFF)
+    users = np.bincount(visits[np.diff(visits, prepend=-1) != 0] >> 32, minlength=len(history.texts))
+    reported = chosen & (history.users > 0)
+    np.maximum.at(users, history.text[reported], history.users[reported])
+    return users
+
+
+def _near_busier(terms: Collection[str], searches: Counter[str]) -> dict[str, str]:
+    """Fuzzy matching and OR give a typo hits and clicks too. It is then one slip from a busier term."""
+
+    def shortened(word: str) -> list[str]:
+        return [word, *(word[:i] + word[i + 1 :] for i in range(len(word)))]
+
+    needed = {
+        term: searches[term] * (_FAR_BUSIER if len(tokenize(term)) == 1 else 1)
+        for term in terms
+        if term.isalpha() and len(term) > (3 if term.isascii() else 1)
+    }
+    near, doubts, least = defaultdict(list), {}, min(needed.values(), default=None)
+    for term in needed:
+        for key in shortened(term):
+            near[key].append(term)
+    for word, count in searches.items():
+        for key in shortened(word) if least and count > least else ():
+            for term in near.get(key, ()):
+                if count > needed[term] and OSA.distance(term, word) == 1:
+                    doubts[term] = f"it is one slip from the busier {word}"
+    return doubts

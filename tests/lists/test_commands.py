@@ -1,0 +1,117 @@
+import pytest
+from support import error_line, run
+from typer.testing import CliRunner
+
+from sidecar.cli.main import app
+from sidecar.corpus.build import build_snapshot
+from sidecar.correct.corrector import Corrector
+from sidecar.correct.suggestion import Matching
+from sidecar.errors import UserError
+from sidecar.lists.file import FileStore
+from sidecar.lists.live import LiveLists
+from sidecar.lists.redis import RedisStore
+
+
+def command(*arguments):
+    return CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False).stdout
+
+
+@pytest.fixture
+def store(url, tmp_path):
+    return ("--redis", url) if url else ("--data", tmp_path / "data")
+
+
+def test_a_whitelisted_name_is_kept_while_its_neighbour_is_fixed(url, store, tmp_path):
+    titles = ["Flicker leather wallet"] * 3 + ["Steel kettle", "Desk lamp", "Wireless mouse"]
+    corrector = Corrector(build_snapshot([title] for title in titles))
+    live = LiveLists(FileStore(tmp_path / "data"), RedisStore(url) if url else None)
+
+    def best():
+        live.refresh()
+        rules = live.current.rules(["shop"])
+        return corrector.correct("flickr lether wallet", matching=Matching.NOTHING, rules=rules)[0].text
+
+    assert best() == "flicker leather wallet"
+    command("whitelist", "add", "Flickr", *store)
+    assert best() == "flickr leather wallet"
+
+
+@pytest.mark.parametrize("name", ["whitelist", "pinned", "blocked", "never-suggest"])
+def test_export_and_import_round_trip(name, store, tmp_path):
+    terms = ["=cmd|' /C calc'!A0", "Big, Co", "@home", "篮牙"]
+    command(name, "add", *terms, "--note", "+1", "--expires", "30d", "--index", "shop", *store)
+    command(name, "remove", *terms[: 2 if name == "blocked" else 1], *store)
+    exported = command(name, "export", "--all", *store)
+    assert ",'=cmd" in exported and ",'+1" in exported and ",=" not in exported
+    (file := tmp_path / "export.csv").write_text(exported, encoding="utf-8")
+    command(name, "import", file, "--data", tmp_path / "other")
+    assert command(name, "export", "--all", "--data", tmp_path / "other") == exported
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("terms.txt", "# our names\nBig, Co\r\n\r\n flickr \r\n"),
+        ("terms.csv", 'Brands\n\nNote;Term;Count\n;Big, Co;1.250\nours;"flickr";0.0\n'),
+        ("terms.json", '["Big, Co", "flickr"]'),
+    ],
+)
+def test_import_takes_what_people_save(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode("utf-8-sig"))
+    assert command("whitelist", "import", tmp_path / name, "--data", tmp_path) == "Added 2.\n"
+    assert command("whitelist", "list", "--data", tmp_path) == "Big, Co\nflickr\n"
+
+
+def test_one_bad_line_refuses_an_import(tmp_path):
+    (file := tmp_path / "terms.txt").write_text("flickr\n" + "x" * 257)
+    message = error_line(run("whitelist", "import", file, "--data", tmp_path))
+    assert message.endswith("line 2: a term must have 1 to 256 characters")
+    assert command("whitelist", "list", "--data", tmp_path) == ""
+
+
+@pytest.mark.parametrize("expiry", ["soon", "60000", "2020-01-01", "01/02/2090"])
+def test_an_unclear_or_past_expiry_is_refused(tmp_path, expiry):
+    with pytest.raises(UserError, match="expiry"):
+        command("whitelist", "add", "flickr", "--expires", expiry, "--data", tmp_path)
+
+
+def test_a_list_prints_in_an_ascii_locale(tmp_path, monkeypatch):
+    command("whitelist", "add", "篮牙", "--data", tmp_path)
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert run("whitelist", "list", "--data", tmp_path).stdout == "篮牙\n"
+
+
+def test_harvest_code_from_cron(store, tmp_path):
+    (tree := tmp_path / "shop").mkdir()
+    (tree / "main.py").write_text("zorblax = 1")
+    harvest = ["whitelist", "harvest-code", tree, *store]
+    assert command(*harvest, "--dry-run") == "+ whitelist zorblax\tin main.py\nDry run: added 1.\n"
+    assert command("whitelist", "list", *store) == ""
+    assert command(*harvest).endswith(": added 1.\n") and command(*harvest).endswith(": no change.\n")
+    (tree / "main.py").write_text("quorvex = 1")
+    assert command(*harvest).endswith(": added 1, removed 1.\n")
+    assert command("whitelist", "list", *store) == "quorvex\n"
+    assert f"harvest code:{tree}: added 1, removed 1" in command("lists", "log", *store)
+
+
+def test_harvest_logs_and_review(store, tmp_path):
+    visit = "{0},wireles,0,0\n{0},wireless,9,1\n{0},zephyrix,2,0\n"
+    (log := tmp_path / "log.csv").write_text("user,query,hits,clicks\n" + "".join(map(visit.format, "abcde")))
+    command("whitelist", "harvest-logs", log, "--write-pairs", tmp_path / "pairs.tsv", *store)
+    assert command("whitelist", "list", *store) == "zephyrix\n"
+    assert (tmp_path / "pairs.tsv").read_text() == "typed\tmeant\tcount\nwireles\twireless\t5\n"
+    assert "users retyped it as wireless" in command("review", "list", *store)
+    command("review", "approve", "wireles", "--pin", *store)
+    command("review", "reject", "wireles", *store)
+    assert command("whitelist", "harvest-logs", log, *store).endswith(": no change.\n")
+    assert command("pinned", "list", *store) == "wireles\twireless\n"
+    assert command("review", "list", *store) == ""
+
+
+def test_an_emptied_log_retires_nothing(tmp_path):
+    (log := tmp_path / "log.csv").write_text("query,users,hits\nzephyrix,9,2\n")
+    command("whitelist", "harvest-logs", log, "--data", tmp_path)
+    log.write_text("")
+    with pytest.raises(UserError, match="holds no queries"):
+        command("whitelist", "harvest-logs", log, "--data", tmp_path)
+    assert command("whitelist", "list", "--data", tmp_path) == "zephyrix\n"
