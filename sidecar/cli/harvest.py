@@ -10,7 +10,7 @@ import typer
 
 from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey
 from sidecar.cli.editing import Data, Redis, Scope, counts_of, editor_for, print_json, print_lines, whoami
-from sidecar.cli.options import Encoding, Json, option
+from sidecar.cli.options import Encoding, Json, QueryField, option
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:
@@ -20,9 +20,6 @@ if TYPE_CHECKING:
 DryRun = Annotated[bool, option("dry-run", "Print what would change, and change nothing.")]
 Source = Annotated[
     str | None, option("source", "The name under which a rerun finds its entries. Default: the path.", "NAME")
-]
-QueryField = Annotated[
-    str | None, option("query-field", "The log's column, key or URL parameter with the query.", "NAME")
 ]
 
 

@@ -25,6 +25,9 @@ Fields = Annotated[
 ]
 Docs = Annotated[Path | None, option("docs", "Documents: a text, CSV or JSON Lines file.", "FILE")]
 Log = Annotated[Path | None, option("log", "A query log to learn from.", "FILE")]
+QueryField = Annotated[
+    str | None, option("query-field", "The log's column, key or URL parameter with the query.", "NAME")
+]
 Encoding = Annotated[str, option("encoding", "The files' encoding, such as gbk or shift_jis.", "NAME")]
 PolicyOption = Annotated[Policy, option("policy", "How readily to suggest.")]
 Json = Annotated[bool, option("json", "Print JSON.")]

@@ -90,11 +90,7 @@ def judge(store: Store, editor: Editor, week: str, number: int, verdict: str, re
             else (Kind.WHITELIST, item.term, "")
         )
         note = f"judged wrong in {week}"
-        entries = [
-            make_entry(kind, term, to, scope=scope, source="audit", note=note)
-            for scope in _scopes(item.index)
-        ]
-        editor.add(entries, by=by)
+        editor.add([make_entry(kind, term, to, scope=item.index, source="audit", note=note)], by=by)
     store.put(VERDICTS, {f"{week}:{number}": msgspec.msgpack.encode([verdict, remedy or item.remedy])})
     return _read(store, week)
 
@@ -129,11 +125,6 @@ def _read(store: Store, week: str) -> Audit:
     loosest = next((each for each in Policy if each.value in policies), Policy.BALANCED)
     judged = sum(bool(each.verdict) for each in items)
     return Audit(week, items, judged, len(wrong), alert, _ADVICE[loosest] if alert else "")
-
-
-def _scopes(index: str) -> list[str]:
-    """The list scopes that cover a search on `index`. A pattern is covered by the global lists."""
-    return [""] if "*" in index or index == "_all" else index.split(",")
 
 
 def _week(weeks_ago: int) -> str:

@@ -11,7 +11,9 @@ from sidecar.correct.corrector import Corrector
 from sidecar.correct.guard import identifier_spans
 from sidecar.correct.rules import Rules
 from sidecar.correct.suggestion import Policy, Verdict
-from sidecar.quality.events import Search
+from sidecar.errors import UserError
+from sidecar.quality.journal import searches
+from sidecar.quality.store import Store
 from sidecar.text import general
 from sidecar.text.tokens import Script, tokenize
 
@@ -57,8 +59,11 @@ Query = tuple[str, str]
 """An index and a text."""
 
 
-def unrescued(searches: Iterable[Search]) -> Counter[Query]:
-    return Counter((each.index, each.typed) for each in searches if each.typed and not each.offers)
+def unrescued(store: Store, days: int, index: str) -> Counter[Query]:
+    if days < 1:
+        raise UserError("the causes cover 1 day or more")
+    found = searches(store, days, index)
+    return Counter((each.index, each.typed) for each in found if each.typed and not each.offers)
 
 
 def busiest(queries: Counter[Query]) -> list[Query]:
@@ -93,7 +98,7 @@ def diagnose(correctors: Sequence[Corrector], rules: Rules, text: str) -> Diagno
 
     if not tokenize(text):
         return Diagnosis("missing", "it holds no word")
-    offered = [each for corrector in correctors for each in corrector.correct(text, rules=rules)]
+    offered = [each for corrector in correctors for each in corrector.rescue(text, rules=rules)]
     if offered:
         return Diagnosis("misspelling", f"“{offered[0].text}” is likely, but was not shown")
     if found([text]):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from sidecar.correct.corrector import Corrector
 from sidecar.correct.rules import Rules
@@ -42,7 +43,11 @@ def explain(correctors: Sequence[Corrector], rules: Rules, policy: Policy, text:
         Verdict(v.text, v.score, v.reason, v.shown, v.why, [Factor(name, float(x)) for name, x in v.factors])
         for v in verdicts(correctors, rules, policy, text)[:_MAX_VERDICTS]
     ]
-    has_hits = any(corrector.has_hits(text) for corrector in correctors)
-    if has_hits or any(each.shown for each in found):
-        return Explanation(text, has_hits, found)
+    if any(each.has_hits(text) and not each.rescue(text, rules=rules, policy=policy) for each in correctors):
+        left = [
+            replace(each, shown=False, why="the query has hits") if each.shown else each for each in found
+        ]
+        return Explanation(text, True, left)
+    if any(each.shown for each in found):
+        return Explanation(text, False, found)
     return Explanation(text, False, found, *diagnose(correctors, rules, text))

@@ -3,15 +3,18 @@
 import re
 import time
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import cast, get_args
 
+import msgspec
 from msgspec.structs import replace
 
 from sidecar.correct.suggestion import suggestion_id
 from sidecar.errors import UserError
 from sidecar.logs.records import Event
 from sidecar.quality.events import Action, Feedback
-from sidecar.quality.store import COUNTED, DAY
+from sidecar.quality.journal import Journal
+from sidecar.quality.store import COUNTED, DAY, Store
 
 _ID = re.compile(r"[0-9a-f]{16}")
 _ATTRIBUTE = "event_attributes.did_you_mean."
@@ -21,6 +24,16 @@ _UBI_ACTIONS = {
     "click_through": "click",
     "did_you_mean_complaint": "complaint",
 }
+_BATCH = 2_000
+
+
+class Imported(msgspec.Struct):
+    events: int
+    """Those that name a suggestion and are recent enough."""
+    counted: int
+    unmatched: int
+    """The others had been counted before."""
+    problems: list[str]
 
 
 def feedback(
@@ -61,7 +74,18 @@ def from_ubi(events: Iterable[Event], problems: list[str]) -> Iterator[Feedback]
         action = _UBI_ACTIONS[event.action]
         position = (event.position or 0) if action == "click" else 0
         try:
-            key = event.query_id or str(event.time or "")
+            key = event.query_id[:256] or str(event.time or "")
             yield replace(feedback(action, position=position, key=key, **named), time=when)
         except UserError as error:
             problems.append(f"event {number}: {error}")
+
+
+def import_ubi(store: Store, events: Iterable[Event]) -> Imported:
+    journal, problems, total = Journal(store), list[str](), 0
+    heard = from_ubi(events, problems)
+    while batch := list(islice(heard, _BATCH)):
+        journal.hear(batch)
+        journal.flush(last=True)
+        total += len(batch)
+    tally = journal.tally()
+    return Imported(total, sum(tally[f"{each}s"] for each in get_args(Action)), tally["unmatched"], problems)

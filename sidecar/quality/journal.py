@@ -88,17 +88,18 @@ class Journal:
                 events.append(event)
             else:
                 later.append((until, event))
-        new = self.store.put_new(
-            COUNTED, {_digest(each): b"" for each in events if each.key and each.id in shown}
-        )
+        digests = [_digest(each, each.id in shown) for each in events]
+        new = self.store.put_new(COUNTED, dict.fromkeys(filter(None, digests), b""))
         complaints = []
         with self._lock:
             self._feedback[: len(waiting)] = later
-            for event in events:
+            for event, digest in zip(events, digests, strict=True):
+                if digest and digest not in new:
+                    continue
+                new.discard(digest)
                 if event.id not in shown:
                     self._count(event.time, event.index, "unmatched")
-                elif not event.key or _digest(event) in new:
-                    new.discard(_digest(event))
+                else:
                     pair = msgspec.msgpack.decode(shown[event.id], type=Pair)
                     index = event.index or pair.index
                     self._count(event.time, index, f"{event.action}s")
@@ -121,8 +122,11 @@ class Journal:
 def searches(store: Store, days: float, index: str = "") -> list[Search]:
     """Those of the last `days` that the journal still holds, newest first."""
     found = map(msgspec.msgpack.Decoder(Search).decode, store.latest(SEARCHES, days))
-    return [each for each in found if index in ("", each.index)]
+    since = time.time() - days * DAY  # a search may have waited long to be written
+    return [each for each in found if index in ("", each.index) and each.time > since]
 
 
-def _digest(event: Feedback) -> str:
-    return hashlib.sha256(_encode([event.action, event.id, event.position, event.key])).hexdigest()[:20]
+def _digest(event: Feedback, matched: bool) -> str:
+    """Empty without a key. An event that went unmatched may still be counted when it is sent again."""
+    identity = [event.action, event.id, event.position, event.key, matched]
+    return hashlib.sha256(_encode(identity)).hexdigest()[:20] if event.key else ""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import msgspec
 
@@ -32,14 +33,15 @@ class Replay(msgspec.Struct):
     remaining: causes.Causes
 
 
-def replay(
-    log: Iterable[Search],
-    corrector: Corrector,
-    rules: Rules,
-    policy: Policy,
-    progress: Callable[[list[str]], Iterable[str]] = iter,
-) -> Replay:
-    """Each distinct query is corrected once. Where the log gives the hits, it is believed."""
+class Tally(NamedTuple):
+    searches: int
+    empty: Counter[str]
+    """Queries that the log says found nothing."""
+    unknown: Counter[str]
+    """Those whose own hits it does not give."""
+
+
+def tally(log: Iterable[Search]) -> Tally:
     searches, empty, unknown = 0, Counter[str](), Counter[str]()
     for search in log:
         searches += search.count
@@ -47,10 +49,23 @@ def replay(
             unknown[search.text] += search.count
         elif search.hits == 0:
             empty[search.text] += search.count
+    return Tally(searches, empty, unknown)
+
+
+def replay(
+    counted: Tally,
+    corrector: Corrector,
+    rules: Rules,
+    policy: Policy,
+    progress: Callable[[list[str]], Iterable[str]] = iter,
+) -> Replay:
+    """Each distinct query is corrected once. Where the log gives the hits, it is believed."""
+    searches, empty, unknown = counted
     rescues, left = [], Counter[causes.Query]()
     for text in progress(sorted(empty.keys() | unknown.keys())):
-        count = empty[text] + (unknown[text] if text in unknown and not corrector.has_hits(text) else 0)
-        if count and (found := corrector.correct(text, rules=rules, policy=policy)):
+        found = corrector.rescue(text, rules=rules, policy=policy)
+        count = empty[text] + (unknown[text] if found or not corrector.has_hits(text) else 0)
+        if found:
             rescues.append(Rescue(text, count, [each.text for each in found], round(found[0].score, 4)))
         elif count:
             left["", text] = count

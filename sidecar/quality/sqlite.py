@@ -26,7 +26,7 @@ class SqliteStore:
     """A stream is a table whose keys are all NULL."""
 
     def __init__(self, data: Path) -> None:
-        self._path = data / "journal.sqlite"
+        self.path = data / "journal.sqlite"
 
     def append(self, stream: Bound, values: Sequence[bytes]) -> None:
         rows = [(stream.name, time.time(), value) for value in values]
@@ -81,16 +81,14 @@ class SqliteStore:
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
-            if not self._path.exists():
-                self._path.touch(0o600)  # it holds what users typed
-            with closing(sqlite3.connect(self._path, timeout=10)) as db, db:
+            if not self.path.exists():
+                self.path.touch(0o600)  # it holds what users typed
+            with closing(sqlite3.connect(self.path, timeout=10)) as db, db:
                 [[found]] = db.execute("PRAGMA user_version")
                 if found == 0:
                     db.executescript(_SCHEMA)
                 elif found != FORMAT:
-                    raise UserError(
-                        f"{self._path} has format {found}, and this version reads format {FORMAT}"
-                    )
+                    raise UserError(f"{self.path} has format {found}, and this version reads format {FORMAT}")
                 yield db
         except (OSError, sqlite3.Error) as error:
-            raise UserError(f"cannot use {self._path}: {getattr(error, 'strerror', error)}") from error
+            raise UserError(f"cannot use {self.path}: {getattr(error, 'strerror', error)}") from error

@@ -1,5 +1,6 @@
 """Where the journal is kept: Redis if there is one, else a SQLite file in the data folder."""
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -56,7 +57,8 @@ class Store(Protocol):
         """Drop what is past its bound."""
 
 
-def open_store(redis_url: str | None, data: Path | None) -> Store:
+def open_store(redis_url: str | None, data: Path | None, *, existing: bool = False) -> Store:
+    """`existing` refuses a folder with no journal, whose empty report would hide a forgotten --redis."""
     if redis_url:
         from sidecar.quality.redis import RedisStore
 
@@ -64,5 +66,8 @@ def open_store(redis_url: str | None, data: Path | None) -> Store:
     if data:
         from sidecar.quality.sqlite import SqliteStore
 
-        return SqliteStore(data)
+        store = SqliteStore(data)
+        if existing and not os.path.exists(store.path):  # noqa: PTH110 - Path.exists raises if access is denied
+            raise UserError(f"{data} holds no journal: give the same --data and --redis as to serve")
+        return store
     raise UserError("say where the journal is kept: --redis URL or --data DIR")

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from sidecar.quality.audit import Audit
     from sidecar.quality.causes import Causes
     from sidecar.quality.explanation import Explanation
+    from sidecar.quality.feedback import Imported
     from sidecar.quality.replay import Replay
     from sidecar.quality.report import Figures, Report
 
@@ -40,12 +41,12 @@ def report_lines(report: "Report") -> Iterator[str]:
     yield (
         _standing(report.audit)
         if report.audit
-        else "No audit sample has been judged: run didyoumean audit show."
+        else "No audit sample is fully judged: run didyoumean audit show."
     )
 
 
-def audit_lines(audit: "Audit") -> Iterator[str]:
-    for item in audit.items:
+def audit_lines(audit: "Audit", only: int | None = None) -> Iterator[str]:
+    for item in (each for each in audit.items if only in (None, each.number)):
         remedy = f" ({item.remedy})" if item.remedy else ""
         yield f"{item.number:>2}  {item.verdict or '?':<6}  {item.typed} → {item.suggested}{remedy}"
         yield f"{'':12}first result in {item.index or 'any index'}: {item.first_hit or '(not recorded)'}"
@@ -87,6 +88,16 @@ def explanation_lines(explanation: "Explanation") -> Iterator[str]:
         yield f"  {result}  {each.score:.2f}  {each.text} ({each.reason}): {each.why}"
         if each.factors:
             yield " " * 14 + ", ".join(f"{factor.name} {factor.log_odds:+.1f}" for factor in each.factors)
+
+
+def import_lines(imported: "Imported") -> Iterator[str]:
+    before = imported.events - imported.counted - imported.unmatched
+    yield (
+        f"{imported.events:,} events name a suggestion: {imported.counted:,} counted, "
+        f"{before:,} seen before, {imported.unmatched:,} about none that was shown."
+    )
+    if imported.problems:
+        yield f"Skipped {len(imported.problems):,} more, such as {imported.problems[0]}."
 
 
 def _standing(audit: "Audit") -> str:

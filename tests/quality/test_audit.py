@@ -76,17 +76,17 @@ def test_the_alert_lasts_until_a_later_sample_is_fully_judged(journal, store, ju
     assert not audit.standing(store).alert
 
 
-@pytest.mark.parametrize("index, scopes", [("shop", ["shop"]), ("a,b", ["a", "b"]), ("logs-*", [""])])
-def test_a_remedy_goes_on_the_list_of_the_index(journal, store, judge, editor, index, scopes):
+@pytest.mark.parametrize("index", ["shop", "logs-*"])
+def test_a_remedy_goes_on_the_list_of_the_index(journal, store, judge, editor, index):
     show(journal, [7], index=index)
     audit.sample(store)
     judge(1, "wrong", "block")
     assert judge(1, "wrong", "whitelist").items[0].remedy == "whitelist"
     assert [(each.scope, str(each)) for each in editor.entries(Kind.BLOCKED)] == [
-        (s, "red walet 7 → red wallet 7") for s in scopes
+        (index, "red walet 7 → red wallet 7")
     ]
     assert [(each.scope, each.term, each.sources) for each in editor.entries(Kind.WHITELIST)] == [
-        (s, "walet", ("audit",)) for s in scopes
+        (index, "walet", ("audit",))
     ]
 
 

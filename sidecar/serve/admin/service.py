@@ -6,15 +6,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from sidecar.correct.suggestion import Policy
 from sidecar.errors import UserError
+from sidecar.files.lines import BadLines
 from sidecar.lists.editor import Editor
 from sidecar.lists.entries import Entry, Kind, State, make_entry
+from sidecar.logs.objects import read_objects
+from sidecar.logs.records import Event
 from sidecar.quality import audit, causes
 from sidecar.quality.events import Feedback
 from sidecar.quality.explanation import explain
-from sidecar.quality.feedback import feedback
-from sidecar.quality.journal import Journal, searches
+from sidecar.quality.feedback import feedback, from_ubi
+from sidecar.quality.journal import Journal
 from sidecar.quality.report import report
 from sidecar.serve.admin.upkeep import Upkeep
 from sidecar.serve.answers import Scope
@@ -60,7 +62,7 @@ class Admin:
 
     async def Explain(self, request: pb.ExplainRequest) -> object:
         return await self._in_scope(
-            request.index, lambda scope: explain(scope.correctors, scope.rules, Policy.BALANCED, request.text)
+            request.index, lambda scope: explain(scope.correctors, scope.rules, scope.policy, request.text)
         )
 
     async def ListEntries(self, request: pb.ListEntriesRequest) -> object:
@@ -94,11 +96,22 @@ class Admin:
 
     async def SendFeedback(self, request: pb.SendFeedbackRequest) -> object:
         events = _batch(request.events, "events")
-        return self.hear(
+        return self._hear(
             [feedback(**{field.name: value for field, value in each.ListFields()}) for each in events]
         )
 
-    def hear(self, events: Sequence[Feedback]) -> dict[str, Any]:
+    async def SendUbiEvents(self, events: Sequence[object]) -> object:
+        """Over HTTP only: UBI events are JSON of no fixed shape."""
+        if not all(isinstance(each, dict) and "action_name" in each for each in _batch(events, "events")):
+            raise UserError("a UBI event is an object with an action_name")
+        records = read_objects(enumerate(events, 1), BadLines("the body"), None)
+        problems: list[str] = []
+        heard = list(from_ubi((each for each in records if isinstance(each, Event)), problems))
+        if problems:
+            raise UserError(problems[0])
+        return self._hear(heard)
+
+    def _hear(self, events: Sequence[Feedback]) -> dict[str, Any]:
         if not self._journal.hear(events):
             raise Busy("too much feedback is waiting to be written")
         return {"queued": len(events)}
@@ -107,9 +120,7 @@ class Admin:
         return await asyncio.to_thread(report, self._store, request.days or 7, request.index)
 
     async def GetCauses(self, request: pb.GetCausesRequest) -> object:
-        queries = await asyncio.to_thread(
-            lambda: causes.unrescued(searches(self._store, request.days or 7, request.index))
-        )
+        queries = await asyncio.to_thread(causes.unrescued, self._store, request.days or 7, request.index)
         diagnoses = {}
         for index, text in causes.busiest(queries):  # a job each, so that searches get their turns between
             try:

@@ -10,7 +10,7 @@ const SECTIONS = {
   overview: ["Overview", overview],
   explain: ["Try a query", explain],
   lists: ["Lists", lists],
-  review: ["Review queue", review],
+  review: ["Review", review],
   audit: ["Audit", audit],
 };
 const [main, nav, banners, signOut] = ["main", "nav", "#banners", "#sign-out"].map((each) =>
@@ -68,7 +68,7 @@ function signIn(problem) {
       "form.card.sign-in",
       { onsubmit },
       el("h1", "Sign in"),
-      el("p", "Enter the value of --token, or the token that didyoumean serve printed when it first started."),
+      el("p", "Enter the value of --token, or else the one in the file named token in the sidecar's data folder."),
       problem && notice("error", problem),
       field("Token", input),
       el("button.primary", "Sign in"),

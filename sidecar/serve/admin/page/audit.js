@@ -1,14 +1,25 @@
 // The weekly sample: judge each correction, and stop a wrong one with one click.
 
-import { badge, call, card, change, el, empty, heading, notice, pair, region, table, words } from "./ui.js";
+import { badge, call, card, change, el, empty, field, heading, notice, pair, region, select, table, words } from "./ui.js";
+
+const KEPT_WEEKS = 13;
+const DAY = 86_400_000;
+
+/** An ISO week belongs to the year of its Thursday. */
+function isoWeek(weeksAgo) {
+  const now = new Date();
+  const thursday = new Date(+now + (4 - (now.getUTCDay() || 7) - 7 * weeksAgo) * DAY);
+  const year = thursday.getUTCFullYear();
+  return `${year}-W${String(Math.floor((thursday - Date.UTC(year)) / DAY / 7) + 1).padStart(2, "0")}`;
+}
 
 export function audit(_, params) {
   const sample = region(async () => {
     const { audit: found } = await call("GetAudit", { week: params.get("week") ?? "" });
     const { week, items, judged, wrong } = found;
-    if (!items.length) return card("", empty(`No corrections to judge in ${week}`, "The sample is drawn from what was suggested in the last seven days."));
+    if (!items.length) return card("", empty(`No corrections to judge in ${week}`, "A week's sample is drawn when it is first opened in that week, from the last seven days' suggestions."));
     return [
-      found.alert && notice("error", `${wrong} of ${items.length} are wrong, which is over 10%. ${found.recommendation}`),
+      found.alert && notice("error", `Over 10% are wrong: ${wrong} of ${items.length}. ${found.recommendation}`),
       card(
         "",
         el(
@@ -21,7 +32,10 @@ export function audit(_, params) {
       ),
     ];
   });
-  return [heading("Weekly audit", "Is the correction, with its first result, what the user was after?"), sample];
+  const earlier = Array.from({ length: KEPT_WEEKS - 1 }, (_, i) => [isoWeek(i + 1), isoWeek(i + 1)]);
+  const open = (week) => (location.hash = `section=audit&week=${week}`);
+  const weeks = select({ "": "This week", ...Object.fromEntries(earlier) }, params.get("week"), open);
+  return [heading("Weekly audit", "Is the correction, with its first result, what the user was after?", field("Week", weeks)), sample];
 }
 
 function row(week, item, sample) {

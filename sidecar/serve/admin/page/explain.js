@@ -61,6 +61,7 @@ function outcome({ text, has_hits, verdicts, cause, evidence }, index, result) {
   return [
     el("div.outcome", { role: "status" }, el("h2", headline[0]), headline[1]),
     rows.length > 0 && table(["Candidate", "Score", "Verdict", "For and against", "Actions.actions"], rows),
+    rows.length > 0 && el("p.hint", "The score is the probability that a candidate was meant. Beside it are the ranker's six weightiest measures, in log-odds against the query as typed; bias is that query's head start."),
   ];
 }
 

@@ -20,7 +20,7 @@ export function lists(_, params) {
   const entries = browser(
     { kind },
     empty("This list is empty", kind === "whitelist" ? "Add a term above, or run didyoumean whitelist harvest-code." : "Add an entry above."),
-    [KINDS[kind].term, "Index", "Source", "Added", "Expires", "Actions.actions"],
+    [KINDS[kind].term, "Index", "Source", "Added.date", "Expires.date", "Actions.actions"],
     (entry) => [
       [pair(entry.term, entry.to), entry.note && el("p.hint", entry.note)],
       entry.scope || "All",
@@ -72,15 +72,17 @@ function browser(filter, nothing, columns, row) {
     timer = setTimeout(() => turn(0), 200);
   };
   const search = el("input", { type: "search", maxlength: 256, oninput });
+  const scope = el("input", { type: "search", maxlength: 256, placeholder: "Any", oninput });
   const turn = (to) => {
     offset = to;
     page.load();
   };
   const page = region(async function draw() {
     const start = offset;
-    const { entries, total } = await call("ListEntries", { ...filter, search: search.value, offset, limit: PAGE });
+    const request = { ...filter, search: search.value, scope: scope.value.trim() || null, offset, limit: PAGE };
+    const { entries, total } = await call("ListEntries", request);
     const last = Math.floor(Math.max(total - 1, 0) / PAGE) * PAGE;
-    if (!total) return search.value ? empty("No match", "No entry holds that text.") : nothing;
+    if (!total) return request.search || request.scope ? empty("No match", "Try less text, or any index.") : nothing;
     if (start > last) return (offset = last), draw(); // the last page's last entry was removed
     const step = (label, to) => el("button", { disabled: to === start || to < 0 || to > last, "data-key": label, onclick: () => turn(to) }, label);
     return [
@@ -92,7 +94,7 @@ function browser(filter, nothing, columns, row) {
       ),
     ];
   });
-  return Object.assign(card("", el("div.filter", field("Search", search)), page), { page });
+  return Object.assign(card("", el("div.row.filter", el("div.grow", field("Search", search)), field("Only for index", scope)), page), { page });
 }
 
 /** For a new entry, or for `entry`. What identifies an entry cannot be edited: that would make another. */
@@ -124,7 +126,7 @@ function changes(found) {
   if (!found.length) return empty("No changes yet", "Each change to any list is logged here.");
   const amounts = (each) => ["added", "removed", "proposed"].filter((key) => each[key]).map((key) => `${number(each[key])} ${key}`);
   return table(
-    ["When (UTC)", "By", "Change", "Entries"],
+    ["When (UTC).date", "By", "Change", "Entries"],
     found.map((each) => [
       new Date(1000 * each.time).toISOString().slice(0, 16).replace("T", " "),
       each.by,

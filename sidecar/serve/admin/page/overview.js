@@ -4,6 +4,7 @@ import { chart } from "./chart.js";
 import { call, card, counted, el, empty, field, fill, heading, notice, number } from "./ui.js";
 import { pair, percent, region, select, table, words } from "./ui.js";
 
+const JOURNAL_DAYS = 30;
 const period = { days: 7, index: "" };
 
 export function overview() {
@@ -41,7 +42,7 @@ function summary({ total, previous, days, complained, audit }) {
     audit?.alert &&
     notice(
       "error",
-      `${audit.wrong} of the ${audit.items.length} corrections audited in ${audit.week} are wrong. ${audit.recommendation}`,
+      `The audit of ${audit.week} found ${audit.wrong} of ${counted(audit.items.length, "correction")} wrong. ${audit.recommendation}`,
       el("a", { href: `#section=audit&week=${audit.week}` }, "See the sample"),
     );
   if (!Object.values(total).some((value) => value > 0))
@@ -125,7 +126,7 @@ function causes(found) {
   return [
     el(
       "p.hint",
-      `${counted(found.searches, "search", "searches")} got no suggestion. `,
+      `${counted(found.searches, "search", "searches")} got no suggestion${period.days > JOURNAL_DAYS ? ` in the ${JOURNAL_DAYS} days that the journal keeps` : ""}. `,
       sorted < found.searches ? `The busiest queries, ${number(sorted)} searches in all, by likely cause:` : "By likely cause:",
     ),
     found.causes.map((cause) =>

@@ -1,0 +1,82 @@
+"""`didyoumean replay` and `explain`: what would be suggested, and why. They need no server."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sidecar.cli.local import corrector_from, speeding_up
+from sidecar.cli.options import DATA, INDEX, Docs, Encoding, Fields, Json, Log, PolicyOption, QueryField
+from sidecar.cli.reports import Top, show
+from sidecar.correct.suggestion import Policy
+from sidecar.quality import text
+
+if TYPE_CHECKING:
+    from sidecar.correct.rules import Rules
+
+app = typer.Typer()
+
+
+@app.command()
+def replay(
+    log: Annotated[Path, typer.Argument(metavar="LOG", show_default=False)],
+    docs: Docs = None,
+    field: Fields = None,
+    query_field: QueryField = None,
+    encoding: Encoding = "utf-8",
+    data: Annotated[Path | None, DATA] = None,
+    index: Annotated[str | None, INDEX] = None,
+    policy: PolicyOption = Policy.BALANCED,
+    top: Top = 10,
+    json: Json = False,
+) -> None:
+    """Tell from a query log what would have been rescued, before any rollout."""
+    from sidecar.logs import read
+    from sidecar.quality.replay import replay, tally
+
+    searches = read.Log(log, encoding, query_field)
+    counted = tally(searches)  # first, since learning the documents is the long part
+    if summary := searches.bad.summary():
+        typer.echo(summary, err=True)
+    corrector = corrector_from(docs, field, None, encoding, data, index)
+    found = replay(counted, corrector, _rules(data, index), policy, _paced)
+    show(found, text.replay_lines(found, top), json)
+
+
+@app.command()
+def explain(
+    query: Annotated[str, typer.Argument(metavar="QUERY", show_default=False)],
+    docs: Docs = None,
+    field: Fields = None,
+    log: Log = None,
+    encoding: Encoding = "utf-8",
+    data: Annotated[Path | None, DATA] = None,
+    index: Annotated[str | None, INDEX] = None,
+    policy: PolicyOption = Policy.BALANCED,
+    json: Json = False,
+) -> None:
+    """Show why each candidate for a query won or lost."""
+    from sidecar.quality.explanation import explain
+
+    corrector = corrector_from(docs, field, log, encoding, data, index)
+    found = explain([corrector], _rules(data, index), policy, query.encode(errors="replace").decode())
+    show(found, text.explanation_lines(found), json)
+
+
+def _rules(data: Path | None, index: str | None) -> "Rules":
+    from sidecar.correct.rules import NO_RULES
+    from sidecar.lists.live import rules_in
+
+    return rules_in(data, index or "") if data else NO_RULES
+
+
+def _paced(queries: list[str]) -> Iterable[str]:
+    from rich.console import Console
+    from rich.progress import track
+
+    quiet = not sys.stderr.isatty()
+    return speeding_up(
+        track(queries, "Correcting", console=Console(stderr=True), transient=True, disable=quiet)
+    )
