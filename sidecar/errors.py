@@ -1,5 +1,9 @@
-"""The one error that is meant for users."""
+"""The errors that are meant for users."""
 
 
 class UserError(Exception):
     """A failure that the user can mend. Its message is one line that names the cause."""
+
+
+class Unavailable(UserError):
+    """Nothing is wrong with the request: it may succeed later."""

@@ -12,7 +12,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from sidecar.errors import UserError
+from sidecar.errors import Unavailable, UserError
 from sidecar.lists.entries import Change, Entry
 from sidecar.lists.store import BATCH, KEPT_CHANGES, KEPT_STEPS, Revision, Step
 
@@ -177,6 +177,6 @@ def explained() -> Iterator[None]:
     try:
         yield
     except redis.RedisError as error:
-        raise UserError(f"cannot use Redis: {' '.join(str(error).split())[:300]}") from None
+        raise Unavailable(f"cannot use Redis: {' '.join(str(error).split())[:300]}") from None
     except msgspec.DecodeError as error:
         raise UserError(f"the lists in Redis are damaged: {error}") from None

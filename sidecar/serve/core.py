@@ -51,7 +51,11 @@ class Core:
         token = None if settings.grpc.is_loopback() else settings.token
         self._service = Service(self._scopes, worker, journal, settings.deadline, token)
         self.admin = Admin(
-            journal, settings.redis_url, settings.data, self._service.in_scope, settings.indices
+            journal,
+            settings.redis_url,
+            settings.data,
+            self._service.in_scope,
+            lambda: [*settings.indices, *(each.name for each in self._snapshots.all())],
         )
         self._announced = False
 

@@ -2,14 +2,16 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import grpc
 import pytest
+import servers
 from prometheus_client.parser import text_string_to_metric_families
 from redis import Redis
 from servers import wait_for
-from support import match
+from support import Sidecar, match
 
 from sidecar.correct.suggestion import suggestion_id
 from sidecar.quality.events import Offer, Search
@@ -168,6 +170,19 @@ def test_a_bad_request_gets_one_line(shop, method, body, status, message):
     reply = shop.post(method, body)
     [line] = reply.json()["error"].splitlines()
     assert reply.status == status and message in line
+
+
+def test_with_no_cluster_and_redis_down_it_names_its_snapshots_and_the_trouble(shop, tmp_path):
+    shutil.copytree(shop.data / "snapshots", tmp_path / "snapshots")
+    redis = f"redis://127.0.0.1:{servers.free_port()}"
+    with Sidecar(tmp_path, "--redis", redis, "--token", shop.token) as other:
+
+        def post(method: str):
+            return other.admin.send("POST", f"/v1/{method}", {}, {"Authorization": f"Bearer {shop.token}"})
+
+        wait_for(lambda: post("GetStatus").json().get("indices") == [shop.index])
+        wait_for(lambda: "cannot use Redis" in post("GetStatus").json()["journal_problem"])
+        assert post("GetReport").status == 503 and shop.token not in other.log
 
 
 def test_the_metrics_are_those_that_the_manual_and_the_alert_rules_name(shop):

@@ -13,7 +13,7 @@ import msgspec
 import prometheus_client
 from aiohttp import web
 
-from sidecar.errors import UserError
+from sidecar.errors import Unavailable, UserError
 from sidecar.serve import metrics
 from sidecar.serve.address import Address
 from sidecar.serve.admin.token import NEEDED, presented
@@ -73,7 +73,6 @@ async def admin_server(
         if (service := admin()) is None:
             return _json({"error": "the sidecar is starting"}, 503)
         from sidecar.serve.admin.json_api import METHODS, answer  # loaded with the corrector, which is slow
-        from sidecar.serve.admin.service import Busy
 
         if (method := request.match_info["method"]) not in METHODS:
             return _json({"error": f"the methods are {', '.join(METHODS)}"}, 404)
@@ -82,7 +81,7 @@ async def admin_server(
         except web.HTTPRequestEntityTooLarge:
             return _json({"error": f"the body is over {MAX_BODY_BYTES} bytes"}, 413)
         except UserError as error:
-            return _json({"error": str(error)}, 503 if isinstance(error, Busy) else 400)
+            return _json({"error": str(error)}, 503 if isinstance(error, Unavailable) else 400)
 
     app = web.Application(client_max_size=MAX_BODY_BYTES)
     app.add_routes(

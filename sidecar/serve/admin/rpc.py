@@ -8,8 +8,8 @@ import msgspec
 from google.protobuf.json_format import ParseDict
 from google.protobuf.message import Message
 
-from sidecar.errors import UserError
-from sidecar.serve.admin.service import Admin, Busy
+from sidecar.errors import Unavailable, UserError
+from sidecar.serve.admin.service import Admin
 from sidecar.serve.admin.token import NEEDED, presented
 from sidecar.serve.v1 import admin_pb2 as pb
 
@@ -24,7 +24,9 @@ def add_admin_service(server: grpc.aio.Server, admin: Admin, token: str) -> str:
             answer = await getattr(admin, method)(request)
         except UserError as error:
             status = (
-                grpc.StatusCode.UNAVAILABLE if isinstance(error, Busy) else grpc.StatusCode.INVALID_ARGUMENT
+                grpc.StatusCode.UNAVAILABLE
+                if isinstance(error, Unavailable)
+                else grpc.StatusCode.INVALID_ARGUMENT
             )
             await context.abort(status, str(error))
         response: Message = getattr(pb, f"{method}Response")()

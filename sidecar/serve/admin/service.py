@@ -1,12 +1,12 @@
 """The calls of admin.proto. Each answers with plain data that has the fields of its response message."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from sidecar.errors import UserError
+from sidecar.errors import Unavailable, UserError
 from sidecar.files.lines import BadLines
 from sidecar.lists.editor import Editor
 from sidecar.lists.entries import Entry, Kind, State, make_entry
@@ -30,10 +30,6 @@ MAX_BATCH = 1000
 _BY = "admin API"
 
 
-class Busy(UserError):
-    """Try again later."""
-
-
 class InScope(Protocol):
     def __call__(self, index: str, job: Callable[[Scope], T]) -> Awaitable[T]:
         """Run a job on the corrector's thread. Raises UserError if the index cannot be corrected."""
@@ -46,7 +42,7 @@ class Admin:
         redis_url: str | None,
         data: Path,
         in_scope: InScope,
-        indices: Sequence[str] = (),
+        indices: Callable[[], Iterable[str]],
     ) -> None:
         self._journal, self._store, self._in_scope, self._indices = journal, journal.store, in_scope, indices
         self._editor = Editor(redis_url, data)
@@ -58,7 +54,8 @@ class Admin:
 
     async def GetStatus(self, _: pb.GetStatusRequest) -> object:
         problem = await asyncio.to_thread(self._editor.problem)
-        return {"indices": self._indices, "lists_problem": problem, "journal_problem": self._upkeep.problem}
+        indices = [*dict.fromkeys(filter(None, self._indices()))]
+        return {"indices": indices, "lists_problem": problem, "journal_problem": self._upkeep.problem}
 
     async def Explain(self, request: pb.ExplainRequest) -> object:
         return await self._in_scope(
@@ -113,7 +110,7 @@ class Admin:
 
     def _hear(self, events: Sequence[Feedback]) -> dict[str, Any]:
         if not self._journal.hear(events):
-            raise Busy("too much feedback is waiting to be written")
+            raise Unavailable("too much feedback is waiting to be written")
         return {"queued": len(events)}
 
     async def GetReport(self, request: pb.GetReportRequest) -> object:

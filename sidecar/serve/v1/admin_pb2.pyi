@@ -46,7 +46,7 @@ class GetStatusResponse(_message.Message):
     """Why the journal cannot be written just now, if so."""
     @_builtins.property
     def indices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Those that this sidecar was told to serve."""
+        """Those that this sidecar serves."""
 
     def __init__(
         self,

@@ -4,7 +4,7 @@ import { audit } from "./audit.js";
 import { explain } from "./explain.js";
 import { lists, review } from "./lists.js";
 import { overview } from "./overview.js";
-import { call, change, el, field, fill, notice, region } from "./ui.js";
+import { call, change, clause, el, field, fill, notice, region } from "./ui.js";
 
 const SECTIONS = {
   overview: ["Overview", overview],
@@ -43,10 +43,10 @@ async function status() {
     found.lists_problem &&
       notice(
         "warning",
-        `The lists cannot be changed just now: ${found.lists_problem}.`,
+        `The lists cannot be changed just now: ${clause(found.lists_problem)}.`,
         found.lists_problem.includes("restore") && el("button", { onclick: restore }, "Restore from this replica"),
       ),
-    found.journal_problem && notice("warning", `The journal is not being written: ${found.journal_problem}.`),
+    found.journal_problem && notice("warning", `The journal is not being written: ${clause(found.journal_problem)}.`),
   );
   return found;
 }

@@ -22,6 +22,9 @@ export function fill(node, ...children) {
   return node;
 }
 
+/** For use inside a sentence. */
+export const clause = (text) => String(text).replace(/\.$/, "");
+
 export async function call(method, request = {}) {
   const headers = { Authorization: `Bearer ${sessionStorage.token}`, "Content-Type": "application/json" };
   const reply = await fetch(`v1/${method}`, { method: "POST", headers, body: JSON.stringify(request) }).catch(() => {
@@ -29,7 +32,7 @@ export async function call(method, request = {}) {
   });
   const body = await reply.json().catch(() => ({ error: `the sidecar answered with status ${reply.status}` }));
   if (reply.status === 401) dispatchEvent(new Event("refused"));
-  if (!reply.ok) throw new Error(body.error);
+  if (!reply.ok) throw new Error(clause(body.error));
   return body;
 }
 
