@@ -61,17 +61,20 @@ def whitelist(entries: int = 1_000_000, queries: int = 200, rounds: int = 9) -> 
         titles = [rng.choices(words, k=5) for _ in range(20_000)]
         corrector = Corrector(build_snapshot([gap.join(title)] for title in titles))
         typed = [_slip(gap.join(title[:3])) for title in titles[:queries]]
-        _seconds(corrector, typed, NO_RULES)
+        fixed = sum(bool(corrector.correct(query)) for query in typed)
         sides: list[list[float]] = [[], []]
         for turn in range(rounds):
             totals = [0.0, 0.0]
             for i, query in enumerate(typed):
                 for side in (0, 1) if (i + turn) % 2 else (1, 0):
-                    totals[side] += _seconds(corrector, [query], rules if side else NO_RULES)
+                    totals[side] += _seconds(corrector, query, rules if side else NO_RULES)
             for times, total in zip(sides, totals, strict=True):
                 times.append(1000 * total / queries)
         without, listed = map(median, sides)
-        print(f"{language}: {without:.2f} ms without, {listed:.2f} ms with: {listed / without - 1:+.1%}")
+        print(
+            f"{language}: {without:.3f} ms without, {listed:.3f} ms with: {listed / without - 1:+.1%}", end=""
+        )
+        print(f" ({fixed} of {queries} queries get a suggestion)")
 
 
 @app.command()
@@ -121,10 +124,9 @@ def _slip(text: str) -> str:
     return text[:i] + text[i : i + 2][::-1] + text[i + 2 :]
 
 
-def _seconds(corrector: Corrector, queries: list[str], rules: Rules) -> float:
+def _seconds(corrector: Corrector, query: str, rules: Rules) -> float:
     started = time.process_time()
-    for query in queries:
-        corrector.correct(query, rules=rules)
+    corrector.correct(query, rules=rules)
     return time.process_time() - started
 
 

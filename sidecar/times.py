@@ -47,7 +47,7 @@ def _spelt_otherwise(text: str) -> float:
     from dateutil import parser
 
     if _SERIAL.fullmatch(text):  # a spreadsheet's count of days
-        return round((float(text) - _SERIAL_OF_1970) * 86400)
+        return round((float(text) - _SERIAL_OF_1970) * 86400, 0)
     if (found := _YEAR_LAST.match(text)) and "." not in found[0]:
         first, second = int(found[1]), int(found[2])
         if first != second and max(first, second) <= 12:
