@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from sidecar.models.models import Models
 
 MOST_JUDGED = 4
-HOPELESS, CERTAIN = -5.0, 5.0
+HOPELESS, CERTAIN = -3.5, 3.5
 """Logits that no model would turn round."""
 
 
@@ -50,11 +50,8 @@ def judged(
         if not math.isnan(score):
             more = {
                 "model_gain": math.asinh((score - scores.typed) / 3),
-                "model_doubt": math.log1p(max(-score, 0)),
-                "model_linear": max(min(score - scores.typed, 15), -15),
-                "model_typed": math.log1p(max(-scores.typed, 0)),
-                "base": logits[i],
-                "model_per": score / len(typed),
+                "model_doubts_typed": math.log1p(max(-scores.typed, 0)),
+                "model_doubts_meant": math.log1p(max(-score, 0)),
             }
             found[i] = candidate, Features((*tables, f"{scores.model}_{tables[0]}"), measures | more)
     return found

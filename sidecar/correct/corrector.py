@@ -53,7 +53,8 @@ class Corrector:
         held = self.snapshot.spellings.at(int(self.snapshot.documents.tokens[-1]))
         for text in (held, "篮牙耳机 wirelesmouse", "移動届 きーぼーど プリンタ"):
             tokens = tokenize(text)
-            Comparison(self.snapshot, tokens, self._proposer.as_typed(tokens), Matching.ALL_WORDS)
+            lattice = Lattice(text, tokens, [], languages)
+            Comparison(self.snapshot, lattice, self._proposer.as_typed(tokens), Matching.ALL_WORDS)
             self.has_hits(text)
             self.correct(text, matching=Matching.ANY_WORD)
 
@@ -141,7 +142,7 @@ class Corrector:
         protected = [*identifier_spans(text, self._is_word), *rules.whitelist.spans(tokens)]
         lattice = Lattice(text, tokens, protected, self.snapshot.facts.languages)
         seen = {tuple([arc.entry for arc in typed])}
-        comparison = cache(lambda: Comparison(self.snapshot, tokens, typed, matching))
+        comparison = cache(lambda: Comparison(self.snapshot, lattice, typed, matching))
 
         def measured(paths: Iterable[Path]) -> Iterator[tuple[Candidate, Features]]:
             for path in paths:
@@ -152,7 +153,7 @@ class Corrector:
                 if candidate and not rules.forbids(text, candidate.text):
                     yield candidate, comparison().features(candidate)
 
-        found = list(measured(self._proposer.paths(lattice, typed, matching)))
+        found = list(measured(list(self._proposer.paths(lattice, typed, matching))))
         if self.models is None or is_settled(found):
             return found
         texts = [proposal.text for proposal in self.models.propose(text)[:MOST_JUDGED]]

@@ -15,7 +15,9 @@ from sidecar.text.fold import fold
 
 THRESHOLDS = {Policy.BALANCED: 0.55, Policy.CAREFUL: 0.85, Policy.STRICT: 0.85}
 """The probability that the first suggestion needs."""
-UNCHECKED_THRESHOLD = 0.3
+HAN_THRESHOLD = 0.65
+"""The least for a change of Han characters, where doubtful cases are so many that 0.55 gives under nine in ten."""
+UNCHECKED_THRESHOLD = 0.25
 """The same where no document need match. The papers count a miss and a wrong fix alike."""
 OWN_MERIT = 0.85
 """What a later one needs in the absence of those before it, which the caller's filters may well remove."""
@@ -46,17 +48,23 @@ def decide(
     ranked = sorted(answers.values(), key=lambda row: -row[0])
     odds = [row[0] for row in ranked]
     strict = _strict_objections(typed, [row[1] for row in ranked]) if policy is Policy.STRICT else {}
-    threshold, objection = UNCHECKED_THRESHOLD if matching is Matching.NOTHING else THRESHOLDS[policy], ""
+    objection = ""
     for i, (own, candidate, features) in enumerate(ranked):
         score = own / (1 + sum(odds))
-        if i == 0 and score < threshold:
-            objection = f"its score is under {threshold}"
+        if i == 0 and score < (least := threshold(features, policy, matching)):
+            objection = f"its score is under {least}"
         elif i and (objection or i >= MAX_SUGGESTIONS or score < LEAST_SCORE):
             objection = "another candidate is likelier"
         elif i and own / (1 + sum(odds[i:])) < OWN_MERIT:
             objection = "it would not be sure enough by itself"
         objection = strict.get(i, objection)
         yield Decision(candidate, features, score, objection)
+
+
+def threshold(features: Features, policy: Policy, matching: Matching) -> float:
+    if matching is Matching.NOTHING and policy is Policy.BALANCED:
+        return UNCHECKED_THRESHOLD
+    return max(THRESHOLDS[policy], HAN_THRESHOLD if "han" in features.tables else 0)
 
 
 def _strict_objections(typed: str, ranked: list[Candidate]) -> dict[int, str]:

@@ -12,7 +12,7 @@ from sidecar.corpus.reading import OTHER_READING
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.candidate import Candidate, Piece, read_words
 from sidecar.correct.kinds import Kind
-from sidecar.correct.lattice import Path
+from sidecar.correct.lattice import Lattice, Path
 from sidecar.correct.propose_japanese import READING_COST
 from sidecar.correct.suggestion import Matching
 from sidecar.text import general, japanese
@@ -60,7 +60,8 @@ class Comparison:
     and its fluency that in the corpus after the tokens before it.
     """
 
-    def __init__(self, snapshot: Snapshot, tokens: list[Token], typed: Path, matching: Matching) -> None:
+    def __init__(self, snapshot: Snapshot, lattice: Lattice, typed: Path, matching: Matching) -> None:
+        tokens, self._rivals = lattice.tokens, lattice.rivals
         self._snapshot, self._tokens, self._matching = snapshot, tokens, matching
         self._languages = snapshot.facts.languages
         self._unseen = math.log(PRIOR_TOKENS / (PRIOR_TOKENS + snapshot.facts.tokens))
@@ -161,6 +162,7 @@ class Comparison:
             "typed_fluency": sum(self._fluencies) / len(self._tokens) - _TYPICAL,
             "typed_least_fluency": min([self._fluencies[i] for i in touched], default=_TYPICAL) - _TYPICAL,
             "tokens_kept": math.log1p(len(self._tokens) - len(touched)),
+            "rivals": math.log1p(max([self._rivals[i] for i in touched], default=0)),
             "nothing_kept": len(self._tokens) == len(touched),
             # A near match is seldom chance in a small index. In a large one, finding nothing says more.
             "small_index": 1 / (1 + size),

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sidecar.corpus.documents import FIELD_START, IGNORED, Documents, frequency, seek, term_of
+from sidecar.corpus.ngrams import START, Ngrams, advance
 from sidecar.kernels import Ints, Kernel, helper
 
 MOST_DOCUMENTS = 48
@@ -60,12 +61,33 @@ def _note_titles(documents: Documents, document: int, n: int, slack: int, titles
     return count
 
 
+@helper
+def _rate(model: Ngrams, typed: Ints, found: Ints, count: int) -> int:
+    """Keep each filling once, with the log-probability in tenths that it gives the query. Count them."""
+    kept = 0
+    for row in range(count):
+        i, j, a, b = found[row, 0], found[row, 1], found[row, 2], found[row, 3]
+        for other in range(kept):
+            if found[other, 2] == a and found[other, 3] == b and found[other, 0] == i and found[other, 1] == j:
+                break
+        else:
+            size, total, state = int(a != NOTHING) + int(b != NOTHING), 0.0, START
+            for k in range(len(typed) + size - j + i):
+                token = typed[k] if k < i else typed[k - size + j - i] if k >= i + size else b if k > i else a
+                gain, state = advance(model, state, token)
+                total += gain
+            each = found[kept]
+            each[0], each[1], each[2], each[3], each[4] = i, j, a, b, int(10 * total)
+            kept += 1
+    return kept
+
+
 @Kernel
-def fillings(documents: Documents, typed: Ints, slack: int) -> tuple[Ints, Ints]:
+def fillings(documents: Documents, model: Ngrams, typed: Ints, slack: int) -> tuple[Ints, Ints]:
     """What the documents that lack at most `slack` typed tokens have instead.
 
-    First, rows (i, j, a, b): one has the tokens a and b, or `NOTHING`, in place of `typed[i:j]`. Then, as
-    ranges of `documents.tokens`, the fields that may be the whole query with slips in several places.
+    First, rows (i, j, a, b, fluency): one has the tokens a and b, or `NOTHING`, in place of `typed[i:j]`. Then,
+    as ranges of `documents.tokens`, the fields that may be the whole query with slips in several places.
     """
     n = len(typed)
     terms, sizes, cursors = np.empty(n, np.int32), np.zeros(n, np.int32), np.empty(n, np.int32)
@@ -80,7 +102,7 @@ def fillings(documents: Documents, typed: Ints, slack: int) -> tuple[Ints, Ints]
             order[j] = order[j - 1]
             j -= 1
         order[j] = i
-    found, count = np.empty((MOST_GAPS, 4), np.int32), 0
+    found, count = np.empty((MOST_GAPS, 5), np.int32), 0
     titles, noted, widest = np.empty((MOST_TITLES, 2), np.int32), 0, min(slack, 2)
     for rank in range(min(slack + 1, n)):  # such a document holds one of the rarest tokens
         lead, read, tokens_read = order[rank], 0, 0
@@ -112,4 +134,4 @@ def fillings(documents: Documents, typed: Ints, slack: int) -> tuple[Ints, Ints]
                 tokens_read += documents.starts[document + 1] - documents.starts[document]
                 if read == MOST_DOCUMENTS or tokens_read > MOST_TOKENS_READ:
                     break
-    return found[:count], titles[:noted]
+    return found[: _rate(model, typed, found, count)], titles[:noted]

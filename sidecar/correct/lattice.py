@@ -46,6 +46,8 @@ class Lattice:
         self.mandarin = "zh" in languages and not any(map(_is_japanese, tokens))
         """Whether Han characters may have been typed, and mistaken, by their pinyin."""
         self.letters = sum([len(token.text) for token in tokens])
+        self.rivals = [0] * len(tokens)
+        """By token, how many others the documents have in its place: 如何包饺子, 如何包粽子."""
         self._protected = bytearray(len(text))
         for start, end in protected:
             self._protected[start:end] = b"\1" * (end - start)

@@ -111,7 +111,7 @@ class JapaneseProposer:
                 title = self._snapshot.spellings.at(entry)
                 if japanese.spelling_key(title) == spelling:
                     yield entry, SCRIPT_COST, Kind.SCRIPT
-                elif _says_numbers(key, title) and not (has_kanji and title.isascii()):
+                elif _says_numbers(key, title) and not (title.isascii() and (has_kanji or text.isascii())):
                     yield entry, cost + extra, kind
         # A slip can fall between two tokens, or change where they are cut: ダおメやじ → ダメおやじ.
         if len(key := japanese.title_key(text)) >= SHORTEST_TITLE and not text.isascii():

@@ -1,7 +1,5 @@
 """Proposals that come as whole texts, from the documents or from a model, and are aligned with the query."""
 
-import math
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -21,6 +19,8 @@ FROM_TITLES = 2
 MISSING_COST = 80
 EXTRA_COST = 90
 SWAP_COST = 60
+_SHORTER = 40
+"""A text with a token less is likelier for that alone."""
 
 
 class TextProposer:
@@ -31,12 +31,15 @@ class TextProposer:
     def from_documents(self, lattice: Lattice, typed: Path) -> Iterator[Path]:
         documents, entries = self._snapshot.documents, [arc.entry for arc in typed]
         slack = 1 + (len(typed) >= 5) + (len(typed) >= 10)
-        gaps, fields = fillings(documents, np.array(entries, np.int32), slack)
+        gaps, fields = fillings(documents, self._snapshot.ngrams, np.array(entries, np.int32), slack)
         ranked = []
-        for (i, j, *filling), count in Counter(map(tuple, gaps.tolist())).most_common(4 * FROM_GAPS):
+        for i, j, a, *_ in gaps.tolist():
+            if j - i == 1 and a != NOTHING:
+                lattice.rivals[i] += 1
+        for i, j, *filling, fluency in sorted(gaps.tolist(), key=_promise)[: FROM_GAPS + 2]:
             meant = [*entries[:i], *(token for token in filling if token != NOTHING), *entries[j:]]
             if path := self.aligned(lattice, typed, meant):
-                ranked.append((sum([arc.cost for arc in path]) - 10 * math.log(count), path))
+                ranked.append((sum([arc.cost for arc in path]) - fluency, path))
         yield from (path for _, path in sorted(ranked)[:FROM_GAPS])
         titles = [documents.tokens[start:end].tolist() for start, end in fields.tolist()]
         near = sorted(
@@ -82,3 +85,9 @@ class TextProposer:
             if old.script == Script.HAN
             else (CONTEXT_COST, Kind.CONTEXT)
         )
+
+
+def _promise(gap: list[int]) -> int:
+    """Roughly, since only the alignment tells what a slip costs. The less, the better."""
+    i, j, a, _, fluency = gap
+    return (MISSING_COST if i == j else EXTRA_COST + _SHORTER if a == NOTHING else EXTRA_COST * (j - i)) - fluency

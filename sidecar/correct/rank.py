@@ -16,16 +16,16 @@ def weights() -> dict[str, dict[str, float]]:
 
 def logit(features: Features) -> float:
     measure = features.measures.get
-    return sum([weight * measure(name, 0) for name, weight in _weights_of(features.tables)])
+    return sum([weight * measure(name, 0) for name, weight in weights_of(features.tables)])
 
 
 def factors(features: Features) -> tuple[tuple[str, float], ...]:
     """The measures that moved the logit most, each with how far."""
-    moves = [(name, weight * features.measures.get(name, 0)) for name, weight in _weights_of(features.tables)]
+    moves = [(name, weight * features.measures.get(name, 0)) for name, weight in weights_of(features.tables)]
     return tuple(sorted([move for move in moves if move[1]], key=lambda move: -abs(move[1]))[:6])
 
 
 @cache
-def _weights_of(tables: tuple[str, ...]) -> list[tuple[str, float]]:
+def weights_of(tables: tuple[str, ...]) -> list[tuple[str, float]]:
     chosen = [weights().get(table, {}) for table in tables]
     return [(name, sum(each.get(name, 0) for each in chosen)) for name in ChainMap(*chosen)]

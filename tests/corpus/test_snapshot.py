@@ -75,7 +75,7 @@ def test_index_names_stay_inside_the_data_folder_and_apart(tmp_path):
     [
         (["蓝牙耳机"], ("en", "zh")),
         (["実験", "食塩"], ("en", "ja")),
-        (["Der Tisch und die Stühle"], ("en", "de")),
+        (["Kleiner Küchentisch mit vier Stühlen aus hellem Holz"], ("en", "de")),
     ],
 )
 def test_languages(documents, languages):
