@@ -2,8 +2,8 @@
 
     python tools/fit_weights.py SUITES [--data DIR --pairs FILE=INDEX...]
 
-weights.toml says which weights there are: to try a measure, add a line for it. They are fitted in three steps,
-each with those before it held still. Without --data and --pairs, only the first step is taken.
+weights.toml says which weights there are: to try a measure, add a line for it. They are fitted in three
+steps, each with those before it held still. Without --data and --pairs, only the first is taken.
 
 1. SUITES, a folder of labelled suites (see `suites.py`): the snapshot's weights.
 2. --pairs, lines of typed<TAB>right, with the snapshot INDEX in --data: the table `unchecked`.

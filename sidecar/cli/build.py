@@ -2,16 +2,13 @@
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey
-from sidecar.cli.options import DATA, INDEX, Cluster, Docs, Encoding, Fields, Json, Log
+from sidecar.cli.options import DATA, INDEX, Cluster, Docs, Encoding, Fields, Json, Log, Pairs, QueryField
 from sidecar.errors import UserError
-
-if TYPE_CHECKING:
-    from sidecar.corpus.snapshot import Snapshot
 
 app = typer.Typer()
 
@@ -30,15 +27,26 @@ def build(
     cluster_ca: ClusterCa = None,
     cluster_cert: ClusterCert = None,
     cluster_key: ClusterKey = None,
+    query_field: QueryField = None,
+    pairs: Pairs = None,
 ) -> None:
     """Learn a snapshot from an index or a file. A running sidecar takes it up by itself."""
     import msgspec
 
     from sidecar.corpus import store
+    from sidecar.corpus.build import build_snapshot
+    from sidecar.files import read_documents
+    from sidecar.logs.pairs import read_pairs
+    from sidecar.logs.queries import read_queries
 
     started = time.monotonic()
+    # A bad file fails before a long scan.
+    queries = list(read_queries(log, encoding, query_field)) if log else []
+    slips = [(typed, meant, count) for typed, meant, count in read_pairs(pairs, encoding)] if pairs else []
     if docs:  # first, since the cluster's address may come from the environment
-        snapshot = learn(docs, field or [], log, encoding)
+        snapshot = build_snapshot(
+            read_documents(docs, field or [], encoding), queries, None, str(docs), slips
+        )
         with store.publishing(data, index) as folder:
             snapshot.save(folder)
     elif cluster:
@@ -47,8 +55,7 @@ def build(
         from sidecar.engine.recipe import Recipe
 
         source = engine.Cluster.parse(cluster, api_key, cluster_ca, cluster_cert, cluster_key)
-        recipe = Recipe(index, field or [], str(log.absolute()) if log else None, encoding)
-        snapshot = publish_from_cluster(data, source, recipe)
+        snapshot = publish_from_cluster(data, source, Recipe(index, field or [], slips), queries)
     else:
         raise UserError("name the documents with --cluster URL or --docs FILE")
     facts, seconds = snapshot.facts, round(time.monotonic() - started, 1)
@@ -58,12 +65,3 @@ def build(
         typer.echo(
             f"Built {index}: {facts.documents:,} documents ({', '.join(facts.languages)}) in {seconds} s"
         )
-
-
-def learn(docs: Path, fields: list[str], log: Path | None, encoding: str) -> "Snapshot":
-    from sidecar.corpus.build import build_snapshot
-    from sidecar.files import read_documents
-    from sidecar.logs.queries import read_queries
-
-    queries = list(read_queries(log, encoding)) if log else []
-    return build_snapshot(read_documents(docs, fields, encoding), queries, source=str(docs))

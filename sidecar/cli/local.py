@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
-from sidecar.cli.build import learn
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:
@@ -32,7 +31,14 @@ def corrector_from(
     from sidecar.correct.corrector import Corrector
 
     if docs:
-        return Corrector(learn(docs, fields or [], log, encoding))
+        from sidecar.corpus.build import build_snapshot
+        from sidecar.files import read_documents
+        from sidecar.logs.queries import read_queries
+
+        queries = list(read_queries(log, encoding)) if log else []
+        return Corrector(
+            build_snapshot(read_documents(docs, fields or [], encoding), queries, source=str(docs))
+        )
     if not (data and index):
         raise UserError("name the documents with --docs FILE, or a snapshot with --data DIR --index NAME")
     if not (folder := store.current(data, index)):

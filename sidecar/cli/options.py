@@ -25,6 +25,7 @@ Fields = Annotated[
 ]
 Docs = Annotated[Path | None, option("docs", "Documents: a text, CSV or JSON Lines file.", "FILE")]
 Log = Annotated[Path | None, option("log", "A query log to learn from.", "FILE")]
+Pairs = Annotated[Path | None, option("pairs", "Real corrections to learn from: typed and meant.", "FILE")]
 QueryField = Annotated[
     str | None, option("query-field", "The log's column, key or URL parameter with the query.", "NAME")
 ]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sidecar.cli.options import DATA, INDEX, Encoding, Json, option
+from sidecar.cli.options import DATA, INDEX, Encoding, Json, Pairs, option
 from sidecar.errors import UserError
 from sidecar.models.presets import DECAY, PRESETS, VIEWS
 
@@ -27,7 +27,7 @@ def train(
     data: Annotated[Path, DATA],
     index: Annotated[str, INDEX],
     log: Annotated[Path | None, option("log", "A query log, in place of the snapshot's.", "FILE")] = None,
-    pairs: Annotated[Path | None, option("pairs", "Real corrections: typed and meant.", "FILE")] = None,
+    pairs: Pairs = None,
     minutes: Annotated[float, option("minutes", "The most time to take.", "N")] = 20,
     preset: Annotated[
         str | None, option("preset", "small, paper, paper-6 or paper-12. Default: paper with a GPU.", "NAME")

@@ -14,6 +14,7 @@ from sidecar.corpus.documents import FIELD_START, GLUED, IGNORED, SPACED, Docume
 from sidecar.corpus.letters import build_letters
 from sidecar.corpus.lexicon import Lexicon, build_lexicon
 from sidecar.corpus.ngrams import build_ngrams
+from sidecar.corpus.priors import Pair, build_priors
 from sidecar.corpus.ragged import build_strings, lengths_of, ranges, starts_of
 from sidecar.corpus.reading import phrases_by_reading
 from sidecar.corpus.snapshot import Analysis, Entries, Facts, Snapshot, Vocabulary
@@ -45,6 +46,7 @@ def build_snapshot(
     log: Iterable[str | Logged] = (),
     analysis: Analysis | None = None,
     source: str = "the corpus",
+    pairs: Iterable[Pair] = (),
 ) -> Snapshot:
     """`documents` holds each document's field texts. A logged query may be its text alone."""
     analysis = analysis or Analysis()
@@ -119,6 +121,7 @@ def build_snapshot(
             for entry, phrase in enumerate(phrases, len(words))
             if phrase in titles
         ),
+        priors=build_priors(pairs, text.ids),
         letters=build_letters([*filter(str.isalpha, keys[:_MOST_SPELLINGS]), *general.spellings(languages)]),
         fields=build_fields(field for texts in fields for field in texts),
         queries=queries,

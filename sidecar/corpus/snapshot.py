@@ -83,6 +83,8 @@ class Snapshot:
     """Japanese words and titles by `japanese.sound_key`."""
     titles: Lexicon
     """Japanese titles by `japanese.title_key`."""
+    priors: Lexicon
+    """Tokens by what users have typed for them."""
     letters: Ngrams
     fields: Strings
     """The documents' distinct texts."""

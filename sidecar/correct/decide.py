@@ -16,8 +16,8 @@ from sidecar.text.fold import fold
 THRESHOLDS = {Policy.BALANCED: 0.55, Policy.CAREFUL: 0.85, Policy.STRICT: 0.85}
 """The probability that the first suggestion needs."""
 HAN_THRESHOLD = 0.65
-"""The least for a change of Han characters, where doubtful cases are so many that 0.55 gives under nine in ten."""
-UNCHECKED_THRESHOLD = 0.25
+"""The least for a change of Han characters, where doubtful cases are too many for nine in ten to be right."""
+UNCHECKED_THRESHOLD = 0.2
 """The same where no document need match. The papers count a miss and a wrong fix alike."""
 OWN_MERIT = 0.85
 """What a later one needs in the absence of those before it, which the caller's filters may well remove."""

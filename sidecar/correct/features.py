@@ -16,7 +16,7 @@ from sidecar.correct.lattice import Lattice, Path
 from sidecar.correct.propose_japanese import READING_COST
 from sidecar.correct.suggestion import Matching
 from sidecar.text import general, japanese
-from sidecar.text.tokens import Script, Token
+from sidecar.text.tokens import Script
 
 _RESPELT = (Kind.WIDTH, Kind.SCRIPT, Kind.WORD_ORDER)
 _TABLES_OF_KIND: dict[int, tuple[str, ...]] = {
@@ -49,7 +49,6 @@ class _Replaced(NamedTuple):
 
     text: str
     commonness: float
-    frequency: float
     measures: dict[str, float]
 
 
@@ -107,10 +106,9 @@ class Comparison:
             "fluency": fluency / len(pieces) - _TYPICAL,
             "fluency_gain": gain,
             "damped_fluency_gain": math.asinh(gain / 3),
-            "frequency_gain": _clipped(sum(map(self._frequency, new)) - old.frequency, 15),
+            "gain_if_fluent": math.asinh(gain / 3) * (fluency / len(pieces) - _TYPICAL),
             "commonness_gain": _clipped(sum(commonness) - old.commonness, 10),
             "general_fluency": candidate.general / len(pieces) - _TYPICAL,
-            "general_gain": _clipped(candidate.general - self._general, 6),
             "fewer_words": _clipped(len(self._words) - candidate.word_count, 2),
             "meant_length": math.log(max(map(len, candidate.words))),
             "meant_is_listed": sum([value > general.UNLISTED for value in commonness]) / len(new),
@@ -149,7 +147,6 @@ class Comparison:
         size = min(snapshot.facts.tokens, 3_000_000) / 5000  # no larger index was fitted on
         measures = {
             "bias": 1.0,
-            "typed_length": length,
             "unknown_word_length": length * unknown,
             "odd_spelling": _clipped(-spelling / (len(text) + 1) - 2, 3) if spelling else 0,
             "typed_commonness": mean - _TYPICAL,
@@ -168,7 +165,7 @@ class Comparison:
             "small_index": 1 / (1 + size),
             "index_size": math.log1p(size),
         }
-        return _Replaced(text, sum(commonness), sum(map(self._frequency, pieces)), measures)
+        return _Replaced(text, sum(commonness), measures)
 
     def _tables(self, candidate: Candidate, edits: Path) -> tuple[str, ...]:
         if all(arc.kind in _RESPELT for arc in edits):

@@ -68,7 +68,12 @@ def _rate(model: Ngrams, typed: Ints, found: Ints, count: int) -> int:
     for row in range(count):
         i, j, a, b = found[row, 0], found[row, 1], found[row, 2], found[row, 3]
         for other in range(kept):
-            if found[other, 2] == a and found[other, 3] == b and found[other, 0] == i and found[other, 1] == j:
+            if (
+                found[other, 2] == a
+                and found[other, 3] == b
+                and found[other, 0] == i
+                and found[other, 1] == j
+            ):
                 break
         else:
             size, total, state = int(a != NOTHING) + int(b != NOTHING), 0.0, START
@@ -86,8 +91,8 @@ def _rate(model: Ngrams, typed: Ints, found: Ints, count: int) -> int:
 def fillings(documents: Documents, model: Ngrams, typed: Ints, slack: int) -> tuple[Ints, Ints]:
     """What the documents that lack at most `slack` typed tokens have instead.
 
-    First, rows (i, j, a, b, fluency): one has the tokens a and b, or `NOTHING`, in place of `typed[i:j]`. Then,
-    as ranges of `documents.tokens`, the fields that may be the whole query with slips in several places.
+    First, rows (i, j, a, b, fluency): one has the tokens a and b, or `NOTHING`, in place of `typed[i:j]`.
+    Then, as ranges of `documents.tokens`, the fields that may be the whole query with several slips.
     """
     n = len(typed)
     terms, sizes, cursors = np.empty(n, np.int32), np.zeros(n, np.int32), np.empty(n, np.int32)

@@ -32,7 +32,7 @@ def identifier_spans(text: str, is_word: Callable[[str], bool]) -> Iterator[Span
     chunks = list(_CHUNK.finditer(text))
     caps_lock = sum(chunk[0].isupper() and chunk[0].isalpha() for chunk in chunks) > 1 and text.isupper()
     for chunk in chunks:
-        parts = regex.split("[-－]", chunk[0])
+        parts = chunk[0].replace("－", "-").split("-")
         if (
             _IDENTIFIER.search(chunk[0])
             or (not caps_lock and any(map(_CAPITALS.fullmatch, parts)))

@@ -52,6 +52,7 @@ class Proposer:
         self._words.propose(lattice)
         self._han.propose(lattice)
         self._japanese.propose(lattice)
+        self._texts.propose(lattice)
         found = best_paths(
             snapshot.ngrams,
             snapshot.entries,

@@ -1,15 +1,16 @@
-"""Proposals that come as whole texts, from the documents or from a model, and are aligned with the query."""
+"""Proposals from whole texts, aligned with the query: the documents', a model's, and users' own fixes."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from rapidfuzz.distance import OSA, Levenshtein
 
+from sidecar.corpus.lexicon import similar
 from sidecar.corpus.ngrams import UNKNOWN
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.gaps import NOTHING, fillings
 from sidecar.correct.kinds import Kind
-from sidecar.correct.lattice import Arc, Lattice, Path
+from sidecar.correct.lattice import Arc, Lattice, Path, pack
 from sidecar.correct.propose_han import CONTEXT_COST, HanProposer
 from sidecar.correct.propose_words import far_slip
 from sidecar.text.tokens import Script, Token, script_of
@@ -27,6 +28,15 @@ class TextProposer:
     def __init__(self, snapshot: Snapshot, han: HanProposer) -> None:
         self._snapshot, self._han = snapshot, han
         self._nothing = len(snapshot.entries.starts) - 2
+
+    def propose(self, lattice: Lattice) -> None:
+        """The slips that users have been seen to make, at the price that their number earns them."""
+        for token in lattice.tokens if len(self._snapshot.priors.entry) else ():
+            for entry, cost, _ in similar(self._snapshot.priors, token.text.lower()):
+                usual = self._slip(token, entry, lattice.mandarin, swapped=False)
+                lattice.propose(
+                    token.start, token.end, pack([(entry, cost, usual[1] if usual else Kind.SPELLING)])
+                )
 
     def from_documents(self, lattice: Lattice, typed: Path) -> Iterator[Path]:
         documents, entries = self._snapshot.documents, [arc.entry for arc in typed]
@@ -90,4 +100,6 @@ class TextProposer:
 def _promise(gap: list[int]) -> int:
     """Roughly, since only the alignment tells what a slip costs. The less, the better."""
     i, j, a, _, fluency = gap
-    return (MISSING_COST if i == j else EXTRA_COST + _SHORTER if a == NOTHING else EXTRA_COST * (j - i)) - fluency
+    return (
+        MISSING_COST if i == j else EXTRA_COST + _SHORTER if a == NOTHING else EXTRA_COST * (j - i)
+    ) - fluency

@@ -23,8 +23,7 @@ class Fingerprint(msgspec.Struct, frozen=True):
 class Recipe(msgspec.Struct, frozen=True):
     index: str
     fields: list[str] = []
-    log: str | None = None
-    encoding: str = "utf-8"
+    pairs: list[tuple[str, str, int]] = []
     fingerprint: Fingerprint = Fingerprint("", "")
     """Of the index, just before it was read."""
     seconds: float = 0

@@ -8,9 +8,9 @@ from sidecar.corpus.texts import Logged
 from sidecar.logs.read import Log
 
 
-def read_queries(path: Path, encoding: str = "utf-8") -> Iterator[Logged]:
+def read_queries(path: Path, encoding: str = "utf-8", field: str | None = None) -> Iterator[Logged]:
     """Bad lines are reported on standard error at the end."""
-    log = Log(path, encoding)
+    log = Log(path, encoding, field)
     yield from ((search.text, search.count, search.time) for search in log)
     if summary := log.bad.summary():
         print(summary, file=sys.stderr)

@@ -71,3 +71,13 @@ def test_the_demo_corrects_its_examples_and_then_the_users():
     assert answers.pop("mallet") == answers.pop("QF-7318") == "(no suggestion)"
     assert answers["keybord"].startswith("→ keyboard")
     assert all(answer.startswith("→") for answer in answers.values())
+
+
+def test_a_slip_that_users_make_is_known_in_other_queries(tmp_path):
+    docs, pairs = tmp_path / "docs.txt", tmp_path / "pairs.tsv"
+    docs.write_text("Brown bureau\nOak bureau\n", encoding="utf-8")
+    pairs.write_text("brown byooro\tbrown bureau\t4\n", encoding="utf-8")
+    place = ["--data", tmp_path, "--index", "shop"]
+    for more, answer in [([], "(no suggestion)"), (["--pairs", pairs], "→ oak bureau")]:
+        run("build", *place, "--docs", docs, *more)
+        assert answer in run("suggest", *place, "oak byooro").stdout
