@@ -10,7 +10,7 @@ of the indices `mcsc` and `ja-titles` in that data folder are scored, which need
 import argparse
 import random
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,7 @@ Variants = Iterator[tuple[str, Correct]]
 Row = tuple[str, Sequence[str]]
 """What was typed, and the right answers."""
 
-COLUMNS = ("precision", "recall", "f1", "exact_match", "cer")
+COLUMNS = ("precision", "recall", "f1", "cer")
 BATCH = 32
 
 
@@ -96,7 +96,7 @@ def catalog_ablations(titles: list[str], seconds: float) -> Variants:
 
 def symspell(titles: list[str], unit: str, distance: int) -> Correct:
     """Its dictionary is what the pattern `unit` finds in the titles."""
-    from symspellpy import SymSpell, Verbosity
+    from symspellpy import SymSpell, Verbosity  # type: ignore[import-untyped]
 
     speller, pattern = SymSpell(distance), regex.compile(unit)
     for term, count in Counter(term for title in titles for term in pattern.findall(title.lower())).items():
@@ -119,17 +119,23 @@ def catalog_and_peers(titles: list[str], data: Path) -> Variants:
             yield f"SymSpell on {name}, distance {distance}", symspell(titles, unit, distance)
 
 
-def report(title: str, variants: Variants, rows: list[Row]) -> None:
-    print(f"\n| {title}, {len(rows):,} queries | {' | '.join(COLUMNS)} |\n{'|---' * (1 + len(COLUMNS))}|")
+def outcomes(correct: Correct, rows: list[Row]) -> list[Outcome]:
     texts = [typed for typed, _ in rows]
+    answers = [text for i in range(0, len(texts), BATCH) for text in correct(texts[i : i + BATCH])]
+    return [
+        min((Outcome(typed, right, given, 1.0) for right in rights), key=lambda each: each.errors)
+        for (typed, rights), given in zip(rows, answers, strict=True)
+    ]
+
+
+def report(title: str, variants: Variants, groups: dict[str, list[Row]]) -> None:
+    heads = [title, *COLUMNS, *(f"exact_match of {len(rows):,} {name}" for name, rows in groups.items())]
+    print(f"\n| {' | '.join(heads)} |\n{'|---' * len(heads)}|")
     for name, correct in variants:
-        answers = [text for i in range(0, len(texts), BATCH) for text in correct(texts[i : i + BATCH])]
-        outcomes = [
-            min((Outcome(typed, right, given, 1.0) for right in rights), key=lambda each: each.errors)
-            for (typed, rights), given in zip(rows, answers, strict=True)
-        ]
-        found = figures(outcomes)
-        print(f"| {name} | {' | '.join(f'{found[column]:.3f}' for column in COLUMNS)} |", flush=True)
+        found = [outcomes(correct, rows) for rows in groups.values()]
+        overall = figures([each for group in found for each in group])
+        cells = [*(overall[column] for column in COLUMNS), *(figures(each)["exact_match"] for each in found)]
+        print(f"| {name} | {' | '.join(f'{cell:.3f}' for cell in cells)} |", flush=True)
 
 
 def main() -> None:
@@ -146,12 +152,17 @@ def main() -> None:
             guide_decoders(data) if data else guide_ablations(folder / "pairs/mcsc-log.txt.gz", seconds)
         )
         pairs = read_pairs(folder / "pairs/mcsc.tsv.gz")
-        report("GUIDE on mcsc", variants, [(typed, [right]) for typed, right, _ in pairs])
+        report("GUIDE on mcsc", variants, {"queries": [(typed, [right]) for typed, right, _ in pairs]})
     if options.only != "guide":
         suite = Suite(folder / "suites/ja-titles")
         titles = suite.documents
         variants = catalog_and_peers(titles, data) if data else catalog_ablations(titles, seconds)
-        report("ja-titles' typos", variants, [(case.query, case.right) for case in suite.cases if case.right])
+        groups: dict[str, list[Row]] = defaultdict(list)
+        for case in suite.cases:
+            if case.right:
+                group = "generated slips" if case.kind.startswith("generated") else "readings and romaji"
+                groups[group].append((case.query, case.right))
+        report("ja-titles' typos", variants, groups)
 
 
 if __name__ == "__main__":

@@ -64,6 +64,7 @@ def measure(model: Model, queries: list[str], batch: int, seconds: float) -> Ite
         model.draft([typed := random.choice(queries)])
         score(typed)
 
+    work: Callable[[], object]
     for work in (
         lambda: score(random.choice(queries)),
         draft_and_score,
@@ -95,11 +96,12 @@ def main() -> None:
         f"| Model | Warm-up, s | Score {CANDIDATES}, p50 / p99 ms | Draft and score | Propose "
         f"| Queries/s, batches of {options.batch} | Queries/s, {CALLERS} callers |\n{'|---' * 7}|"
     )
-    for name, make in {
+    makers: dict[str, Callable[[], tuple[Model, list[str]]]] = {
         "GUIDE, one pass": lambda: guide(PRESETS["guide"][options.preset], one_pass=True),
         "GUIDE, beam search": lambda: guide(PRESETS["guide"][options.preset], one_pass=False),
         "Catalog": lambda: catalog(PRESETS["catalog"][options.preset]),
-    }.items():
+    }
+    for name, make in makers.items():
         model, queries = make()
         figures = measure(model.serve_on(Runtime(device)), queries, options.batch, options.seconds)
         print(f"| {name} | {' | '.join(figures)} |", flush=True)
