@@ -1,4 +1,4 @@
-"""Real servers, started on first use. TEST_OPENSEARCH names a running node to use instead."""
+"""Real servers, started on first use. TEST_OPENSEARCH names a running node for tests that need no plugin."""
 
 import os
 from collections.abc import Iterator
@@ -14,20 +14,22 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def opensearch_url() -> Iterator[str]:
-    if url := os.environ.get("TEST_OPENSEARCH"):
-        yield url
-    else:
-        with servers.opensearch() as node:
-            yield node.url
+def node() -> Iterator[servers.Node]:
+    """It has the plugin, which calls two addresses. Its deadline is one that a busy machine does not miss."""
+    sidecars = [f"127.0.0.1:{servers.free_port()}" for _ in range(2)]
+    with servers.opensearch(sidecars=sidecars, settings={"didyoumean.deadline": "3s"}) as node:
+        yield node
+
+
+@pytest.fixture(scope="session")
+def opensearch_url(request: pytest.FixtureRequest) -> str:
+    return os.environ.get("TEST_OPENSEARCH") or request.getfixturevalue("node").url
 
 
 @pytest.fixture(scope="module")
 def engine(opensearch_url: str) -> Iterator[Engine]:
-    engine = Engine(opensearch_url)
-    yield engine
-    for name in engine.created:
-        engine.send("DELETE", f"/{name}")
+    with Engine(opensearch_url) as engine:
+        yield engine
 
 
 @pytest.fixture(scope="session")

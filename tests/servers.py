@@ -8,14 +8,23 @@ import os
 import signal
 import sys
 
-from sidecar.deploy.servers import free_port, installed, listening, opensearch, redis, redis_process, wait_for
+from sidecar.deploy.servers import (
+    Node,
+    free_port,
+    installed,
+    listening,
+    opensearch,
+    redis,
+    redis_process,
+    wait_for,
+)
 
-__all__ = ["free_port", "installed", "listening", "opensearch", "redis", "redis_process", "wait_for"]
+__all__ = ["Node", "free_port", "installed", "listening", "opensearch", "redis", "redis_process", "wait_for"]
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     signal.signal(signal.SIGINT, lambda *_: sys.exit())
     port, redis_port, sidecar = [*sys.argv[1:], *["9200", "6379", "127.0.0.1:50051"][len(sys.argv) - 1 :]]
-    with opensearch(int(port), sidecar=sidecar) as node, redis(int(redis_port)) as redis_url:
+    with opensearch(int(port), sidecars=[sidecar]) as node, redis(int(redis_port)) as redis_url:
         print(node.url, redis_url, f"(process {os.getpid()} in {node.home}; Ctrl-C stops both)", flush=True)
         signal.pause()

@@ -2,9 +2,11 @@
 
 import json
 import re
+import ssl
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -42,15 +44,15 @@ def ndjson(*lines: object) -> bytes:
 
 
 class Http:
-    def __init__(self, url: str) -> None:
-        self.url = url
+    def __init__(self, url: str, tls: ssl.SSLContext | None = None) -> None:
+        self.url, self._pool = url, urllib3.PoolManager(maxsize=16, ssl_context=tls)
 
     def send(self, method: str, path: str, body: object = None, headers: dict | None = None, **options):
         if isinstance(body, dict):
             body = json.dumps(body).encode()
         headers = urllib3.HTTPHeaderDict(headers or {})
         headers.setdefault("Content-Type", "application/json")
-        return urllib3.request(
+        return self._pool.request(
             method, self.url + path, body=body, headers=headers, retries=False, timeout=120, **options
         )
 
@@ -67,6 +69,13 @@ class Engine(Http):
     def __init__(self, url: str) -> None:
         super().__init__(url)
         self.created: list[str] = []
+
+    def __enter__(self) -> "Engine":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for start in range(0, len(self.created), 100):
+            self.send("DELETE", f"/{','.join(self.created[start : start + 100])}?ignore_unavailable=true")
 
     def index(
         self, docs: list, properties: dict | None = None, settings: dict | None = None, **mappings
@@ -94,15 +103,21 @@ class Engine(Http):
 class Sidecar(Http):
     """`didyoumean serve` on free ports. Its own methods speak to the proxy."""
 
-    def __init__(self, data: Path, *arguments: object) -> None:
+    def __init__(
+        self, data: Path, *arguments: object, grpc: str = "", tls: ssl.SSLContext | None = None
+    ) -> None:
+        """`grpc` is where to listen, and `tls` how to reach a sidecar that has a certificate."""
         self.ports = {name: free_port() for name in ("grpc", "proxy", "admin")}
-        super().__init__(f"http://127.0.0.1:{self.ports['proxy']}")
-        self.admin = Http(f"http://127.0.0.1:{self.ports['admin']}")
+        self.ports["grpc"] = int(grpc.partition(":")[2] or self.ports["grpc"])
+        origin = "https://127.0.0.1" if tls else "http://127.0.0.1"
+        super().__init__(f"{origin}:{self.ports['proxy']}", tls)
+        self.admin = Http(f"{origin}:{self.ports['admin']}", tls)
         self.grpc = f"127.0.0.1:{self.ports['grpc']}"
         self.data, self._log = data, data / f"serve-{self.ports['admin']}.log"
         # A deadline that a busy machine cannot miss, unless the test names its own.
         options = ["--data", data, "--deadline-ms", 30_000, *arguments]
         options += [f"--{name}=127.0.0.1:{port}" for name, port in self.ports.items()]
+        options += [f"--grpc={grpc or self.grpc}"]
         with self._log.open("w") as log:
             self.process = subprocess.Popen([*COMMAND, "serve", *map(str, options)], stdout=log, stderr=log)
 
@@ -138,19 +153,29 @@ class Sidecar(Http):
     def wait_until_ready(self) -> None:
         wait_for(self.is_ready, 300)
 
-    def calls(self) -> float:
-        """How many gRPC calls it has had."""
+    def metric(self, start: str) -> float:
+        """The sum of the series whose names, with their labels, start so."""
         text = self.admin.send("GET", "/metrics").data.decode()
-        return sum(map(float, re.findall(r"^didyoumean_calls_total\S* (\S+)", text, re.MULTILINE)))
+        return sum(map(float, re.findall(rf"^{re.escape(start)}\S* (\S+)", text, re.MULTILINE)))
+
+    def calls(self) -> float:
+        """How many searches the hooks have brought to it."""
+        time.sleep(0.05)  # A call is counted just after its answer.
+        return self.metric('didyoumean_calls_total{method="Rescue"')
 
 
 @contextmanager
-def gateway(url: str, intercept: Callable[[SimpleNamespace], tuple | None] = lambda _: None) -> Iterator:
+def gateway(
+    url: str,
+    intercept: Callable[[SimpleNamespace], tuple | None] = lambda _: None,
+    tls: ssl.SSLContext | None = None,
+) -> Iterator:
     """A front for the real engine that records each exchange, and stands in for its security plugin.
 
     `intercept` sees a request first, and may answer it with (status, headers, body).
     """
     seen: list[SimpleNamespace] = []
+    engine = Http(url)
 
     class Handler(BaseHTTPRequestHandler):
         def relay(self) -> None:
@@ -158,9 +183,7 @@ def gateway(url: str, intercept: Callable[[SimpleNamespace], tuple | None] = lam
             request = SimpleNamespace(method=self.command, path=self.path, headers=self.headers, body=body)
             seen.append(request)
             if not (answer := intercept(request)):
-                reply = Http(url).send(
-                    self.command, self.path, body, dict(self.headers), decode_content=False
-                )
+                reply = engine.send(self.command, self.path, body, dict(self.headers), decode_content=False)
                 reply.headers.discard("Transfer-Encoding")
                 answer = reply.status, reply.headers, reply.data
             status, headers, request.reply = answer
@@ -176,8 +199,10 @@ def gateway(url: str, intercept: Callable[[SimpleNamespace], tuple | None] = lam
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
-            yield SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}", seen=seen)
+            yield SimpleNamespace(url=f"http{'s' * bool(tls)}://127.0.0.1:{server.server_port}", seen=seen)
         finally:
             server.shutdown()

@@ -1,12 +1,21 @@
 """`didyoumean demo`"""
 
+import signal
+import sys
+import tempfile
+import webbrowser
+from contextlib import suppress
 from importlib.resources import files
 from itertools import chain
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from sidecar.cli.local import typed_lines
+from sidecar.cli.options import DATA, Cluster, option
 from sidecar.cli.suggest import answers, as_text
+from sidecar.errors import UserError
 
 EXAMPLES = [
     *["篮牙耳机", "kongtiao", "不锈刚保温悲", "xyj", "機械鍵盤"],
@@ -19,12 +28,89 @@ app = typer.Typer()
 
 
 @app.command()
-def demo() -> None:
+def demo(
+    stack: Annotated[bool, option("stack", "Run OpenSearch with the plugin, Redis and the sidecar.")] = False,
+    web: Annotated[bool, option("web", "Run a sidecar, and open its admin page.")] = False,
+    seed: Annotated[bool, option("seed", "Only set the catalog up, in --cluster and --data.")] = False,
+    cluster: Cluster = None,
+    data: Annotated[Path | None, DATA] = None,
+    train_minutes: Annotated[float, option("train-minutes", "For the stack's models. 0 for none.", "N")] = 0.5,
+) -> None:
     """Correct a few queries against a small catalog, then your own. Needs no server."""
+    catalog = files("sidecar.cli").joinpath("catalog.txt").read_text(encoding="utf-8").splitlines()
+    if not 0 <= train_minutes <= 10_000:
+        raise UserError("--train-minutes must be from 0 to 10000")
+    if seed:
+        from sidecar.deploy.stack import seed as set_up
+
+        if not (cluster and data):
+            raise UserError("--seed needs --cluster URL and --data DIR")
+        set_up(cluster, data, catalog, train_minutes, typer.echo)
+    elif stack or web:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        with suppress(KeyboardInterrupt), tempfile.TemporaryDirectory(prefix="didyoumean-demo-") as folder:
+            if stack:
+                _on_the_stack(Path(folder), catalog, train_minutes, browse=web)
+            else:
+                _on_a_sidecar(Path(folder), catalog)
+    else:
+        _in_the_terminal(catalog)
+
+
+def _on_the_stack(data: Path, catalog: list[str], minutes: float, *, browse: bool) -> None:
+    import json
+
+    import urllib3
+
+    from sidecar.deploy import stack
+    from sidecar.deploy.servers import wait_for
+
+    def body(text: str) -> str:
+        return json.dumps({"query": {"match": {"title": {"query": text, "operator": "and"}}}})
+
+    def searched(text: str) -> str:
+        headers = {"Content-Type": "application/json"}
+        reply = urllib3.request("POST", url, body=body(text), headers=headers, timeout=60).json()
+        entries = reply.get("suggest", {}).get("did_you_mean", [])
+        options = [f"→ {each['text']} ({each['score']:.2f})" for entry in entries for each in entry["options"]]
+        return "\t".join(options) or ("(has hits)" if reply["hits"]["hits"] else "(no suggestion)")
+
+    with stack.whole(data, catalog, minutes, typer.echo) as running:
+        url, typo = f"{running.cluster}/{stack.INDEX}/_search", "wireles mouse"
+        wait_for(lambda: searched(typo).startswith("→"), 600)
+        typer.echo("\nSearches through the plugin:")
+        for text in EXAMPLES:
+            typer.echo(f"{text}\t{searched(text)}")
+        typer.echo(f"\nYour turn:\n  curl '{url}?pretty' -H 'Content-Type: application/json' -d '{body(typo)}'")
+        typer.echo(f"\nOpenSearch: {running.cluster}\nProxy: {running.proxy}\ngRPC: {running.grpc}")
+        _until_stopped(running.page, browse=browse)
+
+
+def _on_a_sidecar(data: Path, catalog: list[str]) -> None:
+    from sidecar.corpus import store
+    from sidecar.corpus.build import build_snapshot
+    from sidecar.deploy import stack
+
+    with store.publishing(data, stack.INDEX) as folder:
+        build_snapshot([title] for title in catalog).save(folder)
+    typer.echo("Starting a sidecar")
+    with stack.sidecar(data, "--index", stack.INDEX) as running:
+        running.wait_until_ready()
+        typer.echo(f"Queries to try: {', '.join(EXAMPLES)}\ngRPC: {running.grpc}")
+        _until_stopped(running.page, browse=True)
+
+
+def _until_stopped(page: str, *, browse: bool) -> None:
+    typer.echo(f"Admin page: {page}\nCtrl-C stops it all, and nothing is kept.")
+    if browse:
+        webbrowser.open(page)
+    signal.pause()
+
+
+def _in_the_terminal(catalog: list[str]) -> None:
     from sidecar.corpus.build import build_snapshot
     from sidecar.correct.corrector import Corrector
 
-    catalog = files("sidecar.cli").joinpath("catalog.txt").read_text(encoding="utf-8").splitlines()
     typer.echo(f"A catalog of {len(catalog)} titles in Chinese, Japanese and English.\n")
     results = answers(
         Corrector(build_snapshot([title] for title in catalog)),

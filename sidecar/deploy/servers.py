@@ -29,6 +29,8 @@ _AS_ROOT = os.geteuid() == 0
 class Node:
     url: str
     home: Path
+    sidecars: Sequence[str]
+    """The addresses that its plugin calls."""
 
 
 def free_port() -> int:
@@ -67,7 +69,7 @@ async def _install(packages: list[str], prefix: Path) -> None:
     try:
         import rattler
     except ImportError:
-        raise UserError("fetching the servers takes py-rattler: pip install py-rattler") from None
+        raise UserError("fetching the servers takes py-rattler: install the extra [stack]") from None
     try:
         virtual = rattler.VirtualPackage.detect()
         records = await rattler.solve(["conda-forge"], packages, virtual_packages=virtual)
@@ -79,7 +81,7 @@ async def _install(packages: list[str], prefix: Path) -> None:
 
 
 @contextmanager
-def _running(
+def running(
     command: Sequence[object], port: int, log: Path, **options: Any
 ) -> Iterator[subprocess.Popen[bytes]]:
     name = Path(str(command[0])).name
@@ -103,13 +105,13 @@ def _running(
 def opensearch(
     port: int = 0,
     *,
-    sidecar: str | None = None,
+    sidecars: Sequence[str] = (),
     settings: Mapping[str, object] | None = None,
     files: Mapping[str, bytes] | None = None,
     token: str = "",
     release: str = RELEASE,
 ) -> Iterator[Node]:
-    """A new, empty node. Given a sidecar's address, it has the plugin. `files` go in its config folder."""
+    """A new, empty node. Given `sidecars`, it has the plugin. `files` go in its config folder."""
     prefix, port = installed(release), port or free_port()
     stock = prefix / "libexec/opensearch"
     with tempfile.TemporaryDirectory(prefix="didyoumean-opensearch-") as name:
@@ -133,7 +135,7 @@ def opensearch(
             command = [str(home / "bin" / program), *arguments]
             subprocess.run(command, input=typed, env=environment, text=True, capture_output=True, check=True)
 
-        if sidecar:
+        if sidecars:
             build_plugin(stock, home / "didyoumean.zip")
             tool("opensearch-plugin", "install", "--batch", (home / "didyoumean.zip").as_uri())
         if token:
@@ -144,15 +146,15 @@ def opensearch(
             "http.port": port,
             "transport.port": 0,
             "cluster.routing.allocation.disk.threshold_enabled": "false",
-            **({"didyoumean.sidecar": sidecar} if sidecar else {}),
+            **({"didyoumean.sidecar": ",".join(sidecars)} if sidecars else {}),
             **(settings or {}),
         }
         command = [home / "bin/opensearch", *(f"-E{key}={value}" for key, value in chosen.items())]
-        with _running(command, port, home / "output.log", env=environment, cwd=home, **_unprivileged(home)):
+        with running(command, port, home / "output.log", env=environment, cwd=home, **_unprivileged(home)):
             url = f"http://127.0.0.1:{port}"
             health = f"{url}/_cluster/health?wait_for_status=green"
             wait_for(lambda: urllib3.request("GET", health, timeout=60).status == 200)
-            yield Node(url, home)
+            yield Node(url, home, sidecars)
 
 
 def _unprivileged(folder: Path) -> dict[str, Any]:
@@ -169,7 +171,7 @@ def _unprivileged(folder: Path) -> dict[str, Any]:
 def redis_process(port: int, folder: Path) -> Iterator[subprocess.Popen[bytes]]:
     """It keeps its data in the folder, as the one in docker-compose.yml does in its volume."""
     command = [installed() / "bin/redis-server", "--bind", "127.0.0.1", "--port", port, "--appendonly", "yes"]
-    with _running(command, port, folder / "output.log", cwd=folder) as process:
+    with running(command, port, folder / "output.log", cwd=folder) as process:
         yield process
 
 

@@ -21,15 +21,25 @@ GAVE_UP = 3
 """The exit status of a child that has printed a UserError."""
 
 
-async def start(module: str, orders: object, descriptors: Sequence[int] = (), **streams: Any) -> Process:
-    """Orders go by pipe, as other users can read a command line and they may hold a password."""
-    environment = {
+def environment() -> dict[str, str]:
+    """Without this process's options, which a child must not take for its own."""
+    return {
         key: value
         for key, value in os.environ.items()
         if key == FORMAT_VARIABLE or not key.startswith("DIDYOUMEAN_")
     }
+
+
+def last_words(errors: bytes, status: int) -> UserError:
+    """Why a child failed, from its standard error."""
+    lines = errors.decode(errors="replace").splitlines() or [f"a process ended with status {status}"]
+    return UserError(lines[-1].removeprefix("didyoumean: "))
+
+
+async def start(module: str, orders: object, descriptors: Sequence[int] = (), **streams: Any) -> Process:
+    """Orders go by pipe, as other users can read a command line and they may hold a password."""
     process = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", module, stdin=PIPE, pass_fds=descriptors, env=environment, **streams
+        sys.executable, "-P", "-m", module, stdin=PIPE, pass_fds=descriptors, env=environment(), **streams
     )
     assert process.stdin is not None
     # The pipe stays open: the child sees it close if this process dies, however it dies.

@@ -22,8 +22,7 @@ async def run(job: Callable[[], object]) -> None:
     finally:
         await children.stop(process)
     if process.returncode:
-        lines = errors.decode(errors="replace").splitlines() or [f"it ended with status {process.returncode}"]
-        raise UserError(lines[-1].removeprefix("didyoumean: "))
+        raise children.last_words(errors, process.returncode)
 
 
 def command(*arguments: object) -> Callable[[], object]:

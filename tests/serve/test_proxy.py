@@ -1,38 +1,25 @@
 """Searches through the proxy, on the real engine, with a gateway between them that records what passes."""
 
+import asyncio
 import gzip
 import json
 import socket
-from urllib.parse import quote
 
+import elasticsearch
+import elasticsearch.helpers
 import pytest
 import urllib3
-from opensearchpy import OpenSearch, helpers
+from opensearchpy import AsyncOpenSearch, OpenSearch, helpers
+from shop import FIXED, LEFT_ALONE, ONLY_BY_THE_PLUGIN, RESCUED, RIGHT, TYPO, open_shop, short
 from support import Sidecar, gateway, match, ndjson, offered
 
-TYPO, RIGHT = {"query": match("leather walet")}, {"query": match("leather wallet")}
-FIXED = ["leather wallet"]
-TITLES = {
-    "acme": [
-        "Leather wallet",
-        "Copper kettle",
-        "University guide",
-        "裁剪 员工 名片 订单",
-        "Wool blanket",
-        "蓝牙耳机",
-    ],
-    "zenith": ["Merger timetable", "Universe atlas", "裁员名单"],
-}
 JSON = {"Content-Type": "application/json"}
 ES_JSON = "application/vnd.elasticsearch+json; compatible-with=8"
 
 
 @pytest.fixture(scope="module")
 def shop(engine):
-    docs = [{"title": title, "tenant": tenant} for tenant, titles in TITLES.items() for title in titles]
-    return engine.index(
-        docs, {"title": {"type": "text", "analyzer": "english"}, "tenant": {"type": "keyword"}}
-    )
+    return open_shop(engine)
 
 
 @pytest.fixture(scope="module")
@@ -43,9 +30,9 @@ def front(engine):
         if request.path.startswith("/_test"):
             headers = {"Warning": "299 old", "X-Elastic-Product": "Elasticsearch", "Set-Cookie": "id=1"}
             return 302, {**headers, "Location": "/"}, b"moved"
-        if "vnd.elasticsearch" in request.headers.get("Content-Type", ""):
+        if "vnd.elasticsearch" in request.headers.get("Accept", ""):
             reply = engine.send(request.method, request.path, request.body)
-            return reply.status, {"Content-Type": ES_JSON}, reply.data
+            return reply.status, {"Content-Type": ES_JSON, "X-Elastic-Product": "Elasticsearch"}, reply.data
         if request.headers["X-Refuse"] and "_msearch" in request.path:
             return 403, JSON, b"{}"
         return None
@@ -95,58 +82,13 @@ def test_hits_come_back_byte_for_byte_and_never_reach_the_corrector(front, proxy
     assert proxy.calls() == calls
 
 
-@pytest.mark.parametrize(
-    ("path", "body"),
-    [
-        ("_search?size=0", TYPO),
-        ("_search", {**TYPO, "size": "0"}),
-        ("_count", TYPO),
-        ("_search?filter_path=hits,_shards,timed_out", TYPO),
-        ("_search?format=yaml", TYPO),
-        ("_search?track_total_hits=false&from=10", TYPO),
-        ("_search?q=absentword", TYPO),
-        ("_search?scroll=1s", {**TYPO, "slice": {"id": 0, "max": 2}}),
-        ("_search", {"suggest": {"s": {"text": "walet", "term": {"field": "title"}}}}),
-        ("_search", {**TYPO, "suggest": {"did_you_mean": {"text": "x", "term": {"field": "title"}}}}),
-        ("_search", b"/* comment */" + json.dumps(TYPO).encode()),
-        ("_search", json.dumps(TYPO).encode() + b" " * (1 << 21)),
-        ("_search", {"query": match("leather walet " + "x" * 300)}),
-        ("_search", {"query": {"match_phrase_prefix": {"title": "leather walet"}}}),
-        ("_search", {"query": {"bool": {"must": RIGHT["query"], "filter": {"term": {"tenant": "acmee"}}}}}),
-        ("_search?unknown=1", TYPO),
-        ("_search", b"{not json"),
-    ],
-    ids=lambda value: str(value)[:50],
-)
+@pytest.mark.parametrize(("path", "body"), LEFT_ALONE + ONLY_BY_THE_PLUGIN, ids=short)
 def test_what_is_left_alone(front, proxy, shop, path, body):
     reply, seen = exchange(front, proxy, "POST", f"/{shop}/{path}", body)
     assert reply.data == seen[0].reply
 
 
-@pytest.mark.parametrize(
-    ("path", "body"),
-    [
-        ("_search?pretty", TYPO),
-        ("_search?rest_total_hits_as_int=true", TYPO),
-        ("_search?track_total_hits=false", TYPO),
-        ("_search?size=5", {**TYPO, "size": 0}),
-        ("_search?scroll=1s", TYPO),
-        ("_search?q=leather+walet&df=title&default_operator=AND", RIGHT),
-        (f"_search?source={quote(json.dumps(TYPO))}&source_content_type=application/json", None),
-        ("_search", {**TYPO, "_source": False, "from": 20, "aggs": {"t": {"terms": {"field": "tenant"}}}}),
-        ("_search", {**TYPO, "suggest": {"own": {"text": "x", "term": {"field": "title"}}}}),
-        (
-            "_search",
-            {
-                "query": {
-                    "combined_fields": {"query": "leather walet", "fields": ["title"], "operator": "and"}
-                }
-            },
-        ),
-        ("_search/template", {"source": {"query": match("{{q}}")}, "params": {"q": "leather walet"}}),
-    ],
-    ids=lambda value: str(value)[:50],
-)
+@pytest.mark.parametrize(("path", "body"), RESCUED, ids=short)
 def test_what_is_rescued(proxy, shop, path, body):
     assert offered(proxy.ok("POST", f"/{shop}/{path}", body)) == FIXED
 
@@ -190,35 +132,6 @@ def test_a_stored_template_in_msearch(engine, proxy, shop):
     )
     body = ndjson({"index": shop}, {"id": shop, "params": {"q": "leather walet"}})
     assert offered(proxy.ok("POST", "/_msearch/template", body)["responses"][0]) == FIXED
-
-
-@pytest.mark.parametrize("by_alias", [True, False])
-@pytest.mark.parametrize(
-    ("query", "word"),
-    [
-        (match("timetabel"), "timetable"),
-        ({"match": {"title": "kettel timetabel"}}, "timetable"),
-        (match("univrese"), "universe"),
-        (match("裁员名丹"), "裁员名单"),
-    ],
-)
-def test_another_tenants_word_is_not_suggested(engine, proxy, shop, by_alias, query, word):
-    def seen_by(*tenants):
-        only = {"terms": {"tenant": tenants}}
-        if by_alias:
-            return " ".join(
-                proxy.suggestions(engine.alias(shop, "-".join(tenants), filter=only), query)
-            ).lower()
-        return " ".join(proxy.suggestions(shop, {"bool": {"must": query, "filter": only}})).lower()
-
-    assert word in seen_by("acme", "zenith")
-    assert word not in seen_by("acme")
-
-
-def test_a_deleted_documents_word_is_not_suggested(engine, proxy, shop):
-    assert proxy.suggestions(shop, match("wool blankte")) == ["wool blanket"]
-    engine.ok("DELETE", f"/{shop}/_doc/{TITLES['acme'].index('Wool blanket')}?refresh")
-    assert proxy.suggestions(shop, match("wool blankte")) == []
 
 
 def test_filter_values_never_appear(proxy, shop):
@@ -315,3 +228,25 @@ def test_the_python_client_bulk_and_scroll(engine, proxy, shop):
     assert helpers.bulk(client, docs, chunk_size=3000, refresh=True) == (3000, [])
     assert len(list(helpers.scan(client, index=index))) == 3000
     assert offered(client.search(index=shop, body=TYPO)) == FIXED
+
+
+def test_the_async_python_client(engine, proxy, shop):
+    async def scenario():
+        async with AsyncOpenSearch(proxy.url, http_compress=True) as client:
+            docs = ({"_index": index, "title": str(i)} for i in range(50))
+            assert await helpers.async_bulk(client, docs, refresh=True) == (50, [])
+            assert len([hit async for hit in helpers.async_scan(client, index=index, size=20)]) == 50
+            assert offered(await client.search(index=shop, body=TYPO)) == FIXED
+
+    index = engine.index([])
+    asyncio.run(scenario())
+
+
+def test_the_elasticsearch_client(engine, proxy, shop):
+    """The gateway gives the engine Elasticsearch's headers."""
+    client, index = elasticsearch.Elasticsearch(proxy.url), engine.index([])
+    docs = ({"_index": index, "title": str(i)} for i in range(50))
+    assert elasticsearch.helpers.bulk(client, docs, refresh=True) == (50, [])
+    assert offered(client.search(index=shop, **TYPO).body) == FIXED
+    items = client.msearch(index=shop, searches=[{}, RIGHT, {}, TYPO])["responses"]
+    assert [offered(item) for item in items] == [[], FIXED]
