@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 def node() -> Iterator[servers.Node]:
     """It has the plugin, which calls two addresses. Its deadline is one that a busy machine does not miss."""
     sidecars = [f"127.0.0.1:{servers.free_port()}" for _ in range(2)]
-    with servers.opensearch(sidecars=sidecars, settings={"didyoumean.deadline": "3s"}) as node:
+    with servers.opensearch(sidecars=sidecars, settings={"didyoumean.deadline": "3s"}, brief=True) as node:
         yield node
 
 

@@ -34,7 +34,9 @@ def demo(
     seed: Annotated[bool, option("seed", "Only set the catalog up, in --cluster and --data.")] = False,
     cluster: Cluster = None,
     data: Annotated[Path | None, DATA] = None,
-    train_minutes: Annotated[float, option("train-minutes", "For the stack's models. 0 for none.", "N")] = 0.5,
+    train_minutes: Annotated[
+        float, option("train-minutes", "For the stack's models. 0 for none.", "N")
+    ] = 0.5,
 ) -> None:
     """Correct a few queries against a small catalog, then your own. Needs no server."""
     catalog = files("sidecar.cli").joinpath("catalog.txt").read_text(encoding="utf-8").splitlines()
@@ -72,7 +74,9 @@ def _on_the_stack(data: Path, catalog: list[str], minutes: float, *, browse: boo
         headers = {"Content-Type": "application/json"}
         reply = urllib3.request("POST", url, body=body(text), headers=headers, timeout=60).json()
         entries = reply.get("suggest", {}).get("did_you_mean", [])
-        options = [f"→ {each['text']} ({each['score']:.2f})" for entry in entries for each in entry["options"]]
+        options = [
+            f"→ {each['text']} ({each['score']:.2f})" for entry in entries for each in entry["options"]
+        ]
         return "\t".join(options) or ("(has hits)" if reply["hits"]["hits"] else "(no suggestion)")
 
     with stack.whole(data, catalog, minutes, typer.echo) as running:
@@ -81,7 +85,9 @@ def _on_the_stack(data: Path, catalog: list[str], minutes: float, *, browse: boo
         typer.echo("\nSearches through the plugin:")
         for text in EXAMPLES:
             typer.echo(f"{text}\t{searched(text)}")
-        typer.echo(f"\nYour turn:\n  curl '{url}?pretty' -H 'Content-Type: application/json' -d '{body(typo)}'")
+        typer.echo(
+            f"\nYour turn:\n  curl '{url}?pretty' -H 'Content-Type: application/json' -d '{body(typo)}'"
+        )
         typer.echo(f"\nOpenSearch: {running.cluster}\nProxy: {running.proxy}\ngRPC: {running.grpc}")
         _until_stopped(running.page, browse=browse)
 

@@ -22,6 +22,7 @@ from sidecar.deploy.plugin import build_plugin
 from sidecar.errors import UserError
 
 RELEASE = "3.5"
+_QUICK_START = " -XX:TieredStopAtLevel=1 -XX:-AlwaysPreTouch"
 _AS_ROOT = os.geteuid() == 0
 
 
@@ -110,8 +111,12 @@ def opensearch(
     files: Mapping[str, bytes] | None = None,
     token: str = "",
     release: str = RELEASE,
+    brief: bool = False,
 ) -> Iterator[Node]:
-    """A new, empty node. Given `sidecars`, it has the plugin. `files` go in its config folder."""
+    """A new, empty node. Given `sidecars`, it has the plugin. `files` go in its config folder.
+
+    A `brief` one starts sooner and searches more slowly, so it is not for timing.
+    """
     prefix, port = installed(release), port or free_port()
     stock = prefix / "libexec/opensearch"
     with tempfile.TemporaryDirectory(prefix="didyoumean-opensearch-") as name:
@@ -127,13 +132,14 @@ def opensearch(
         environment = {
             "PATH": os.defpath,
             "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
-            "OPENSEARCH_JAVA_OPTS": "-Xms768m -Xmx768m",
+            "OPENSEARCH_JAVA_OPTS": "-Xms768m -Xmx768m" + _QUICK_START * brief,
             "OPENSEARCH_TMPDIR": str(home / "tmp"),
         }
 
         def tool(program: str, *arguments: str, typed: str = "") -> None:
             command = [str(home / "bin" / program), *arguments]
-            subprocess.run(command, input=typed, env=environment, text=True, capture_output=True, check=True)
+            quick = environment | {"OPENSEARCH_JAVA_OPTS": _QUICK_START}
+            subprocess.run(command, input=typed, env=quick, text=True, capture_output=True, check=True)
 
         if sidecars:
             build_plugin(stock, home / "didyoumean.zip")

@@ -16,7 +16,6 @@ from sidecar.corpus import store
 from sidecar.deploy import servers
 from sidecar.engine.cluster import Cluster
 from sidecar.engine.failures import connected
-from sidecar.errors import UserError
 from sidecar.serve import token
 from sidecar.serve.address import Address
 from sidecar.serve.admin.http import page_url
@@ -67,7 +66,9 @@ def whole(data: Path, titles: Sequence[str], minutes: float, say: Say) -> Iterat
     with ExitStack() as running:
         redis = running.enter_context(servers.redis(_address(6379).port))
         stack = running.enter_context(sidecar(data, "--cluster", cluster, "--proxy", proxy, "--redis", redis))
-        running.enter_context(servers.opensearch(node.port, sidecars=[str(stack.grpc)], token=token.kept(data)))
+        running.enter_context(
+            servers.opensearch(node.port, sidecars=[str(stack.grpc)], token=token.kept(data), brief=True)
+        )
         seed(cluster, data, titles, minutes, say)
         yield Stack(stack.page, stack.grpc, cluster, f"http://{proxy}")
 

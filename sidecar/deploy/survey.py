@@ -131,8 +131,9 @@ class Survey:
         if first.kind == "_template":  # Legacy templates are merged.
             return first, next(filter(None, (pipeline_in(each.settings) for each in covering)), None)
         path = f"/_index_template/_simulate/{quote(first.name, safe='')}"  # adds its component templates
+        settings = self.request("POST", path)["template"].get("settings", {})  # which are never flat
         return first, pipeline_in(
-            self.request("POST", path, flat_settings="true")["template"].get("settings", {})
+            {SETTING: settings.get("index", {}).get("search", {}).get("default_pipeline")}
         )
 
 

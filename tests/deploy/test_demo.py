@@ -41,7 +41,9 @@ def test_the_stack(tmp_path):
         with Client(places["gRPC"], timeout=30) as client:
             wait_for(lambda: client.status("catalog").snapshots[0].device)
             assert client.status("catalog").redis
-        doctor = run("doctor", "--cluster", places["OpenSearch"], "--index", "catalog", "--grpc", places["gRPC"])
+        doctor = run(
+            "doctor", "--cluster", places["OpenSearch"], "--index", "catalog", "--grpc", places["gRPC"]
+        )
         assert doctor.returncode == 0 and "through the plugin" in doctor.stdout
 
 
@@ -56,6 +58,8 @@ def test_the_web_demo_opens_the_admin_page_with_its_token(tmp_path):
         assert answer["verdicts"][0]["text"] == "蓝牙耳机"
 
 
-@pytest.mark.parametrize(("option", "cause"), [("--seed", "needs --cluster"), ("--train-minutes=-1", "from 0")])
+@pytest.mark.parametrize(
+    ("option", "cause"), [("--seed", "needs --cluster"), ("--train-minutes=-1", "from 0")]
+)
 def test_bad_options(option, cause):
     assert cause in error_line(run("demo", option))

@@ -160,7 +160,10 @@ def test_several_indices_msearch_and_point_in_time(engine, hook, index):
     items = hook.ok("POST", f"/{index.shop}/_msearch", ndjson({}, RIGHT, {}, TYPO, {"index": "absent"}, TYPO))
     assert [offered(item) for item in items["responses"]] == [[], FIXED, []]
     pit = engine.ok("POST", f"/{index.shop}/_search/point_in_time?keep_alive=1m")["pit_id"]
-    assert offered(engine.ok("POST", "/_search?search_pipeline=didyoumean", {**TYPO, "pit": {"id": pit}})) == FIXED
+    assert (
+        offered(engine.ok("POST", "/_search?search_pipeline=didyoumean", {**TYPO, "pit": {"id": pit}}))
+        == FIXED
+    )
 
 
 def test_replace_returns_the_corrections_hits_and_says_so(engine, sidecar, index):

@@ -1,4 +1,4 @@
-"""Certificates and credentials on every link: sidecar to cluster, and plugin, client and callers to sidecar."""
+"""Certificates and credentials on every link to the cluster and to the sidecar."""
 
 import ssl
 from types import SimpleNamespace
@@ -41,7 +41,7 @@ def secured(pem, tmp_path_factory):
     settings = {f"didyoumean.tls.{key}": name for key, name in names.items()} | {"didyoumean.deadline": "30s"}
     with (
         servers.opensearch(
-            sidecars=[f"127.0.0.1:{port}"], settings=settings, files=pem.contents, token=TOKEN
+            sidecars=[f"127.0.0.1:{port}"], settings=settings, files=pem.contents, token=TOKEN, brief=True
         ) as node,
         gateway(node.url, tls=pem.tls.server()) as front,
     ):
@@ -66,7 +66,9 @@ def test_the_plugin_and_the_proxy_work_over_mutual_tls(secured):
 def test_the_api_key_is_for_the_sidecars_own_requests(secured):
     secured.sidecar.suggestions(secured.index, TYPO["query"])
     for part, expected in [("scroll", "ApiKey aWQ6c2VjcmV0"), ("_msearch", None)]:
-        assert {each.headers["Authorization"] for each in secured.front.seen if part in each.path} == {expected}
+        assert {each.headers["Authorization"] for each in secured.front.seen if part in each.path} == {
+            expected
+        }
 
 
 def test_the_client_needs_the_token_and_a_certificate(secured, pem):

@@ -29,7 +29,9 @@ def trained(engine, tmp_path_factory):
     """A sidecar that has trained models by itself, its index, and a way to see what it uses."""
     index, options = open_shop(engine), ["--auto-train=always", "--train-minutes=0.03", "--log-format=json"]
     with (
-        Sidecar(tmp_path_factory.mktemp("data"), "--cluster", engine.url, "--index", index, *options) as sidecar,
+        Sidecar(
+            tmp_path_factory.mktemp("data"), "--cluster", engine.url, "--index", index, *options
+        ) as sidecar,
         Client(sidecar.grpc, timeout=30) as client,
     ):
         sidecar.wait_until_ready()
