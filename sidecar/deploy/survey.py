@@ -31,7 +31,7 @@ class Template:
     @property
     def settings(self) -> Json:
         holder = self.body if self.kind == "_template" else self.body.get("template", {})
-        return dict(holder.get("settings", {}))
+        return _flat(holder.get("settings", {}))
 
     def with_settings(self, settings: Json) -> Json:
         if self.kind == "_template":
@@ -117,8 +117,8 @@ class Survey:
     @cached_property
     def templates(self) -> list[Template]:
         """The one that prevails comes first."""
-        composable = self.request("GET", "/_index_template", flat_settings="true")["index_templates"]
-        legacy = self.request("GET", "/_template", flat_settings="true")
+        composable = self.request("GET", "/_index_template")["index_templates"]
+        legacy = self.request("GET", "/_template")
         found = [Template("_index_template", each["name"], each["index_template"]) for each in composable]
         found += [Template("_template", name, body) for name, body in legacy.items()]
         return sorted(found, key=lambda t: (t.kind, -(t.body.get("priority") or t.body.get("order", 0))))
@@ -131,10 +131,7 @@ class Survey:
         if first.kind == "_template":  # Legacy templates are merged.
             return first, next(filter(None, (pipeline_in(each.settings) for each in covering)), None)
         path = f"/_index_template/_simulate/{quote(first.name, safe='')}"  # adds its component templates
-        settings = self.request("POST", path)["template"].get("settings", {})  # which are never flat
-        return first, pipeline_in(
-            {SETTING: settings.get("index", {}).get("search", {}).get("default_pipeline")}
-        )
+        return first, pipeline_in(_flat(self.request("POST", path)["template"].get("settings", {})))
 
 
 def pipeline_in(settings: Json) -> str | None:
@@ -149,3 +146,11 @@ def listed(names: Any) -> str:
 
 def _without_empty(holder: Json, key: str) -> Json:
     return {name: value for name, value in holder.items() if value or name != key}
+
+
+def _flat(settings: Json, prefix: str = "") -> Json:
+    """The API of index templates does not honour `flat_settings`."""
+    flat: Json = {}
+    for key, value in settings.items():
+        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat

@@ -1,4 +1,4 @@
-"""The work behind Correct and Rescue. It runs on the worker's thread."""
+"""The work behind Correct and Rescue. One thread at a time may do it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -34,6 +34,11 @@ class Scope:
     @property
     def policy(self) -> Policy:
         return self.behaviour.policy
+
+    @property
+    def is_quick(self) -> bool:
+        """A snapshot's work is bounded. A model's device may hang."""
+        return all(each.models is None for each in self.correctors)
 
     def suggestions(self, text: str, matching: Matching) -> list[Suggestion]:
         found = [

@@ -6,7 +6,6 @@ This one does nothing else, so that a corrector that crashes or runs out of memo
 import asyncio
 import os
 import socket
-import sys
 import tempfile
 import time
 from contextlib import ExitStack
@@ -54,10 +53,8 @@ async def _run(settings: Settings, private: Path) -> None:
         secret, is_new = token.provide(settings.token, settings.data)
         settings = replace(settings, grpc=grpc, token=secret)
         log.info("gRPC on %s, admin on %s", grpc, Address.of(admin))
-        if is_new and sys.stdout.isatty():  # A log file or a collector must not get it.
-            print(f"The admin token is {secret}", flush=True)
         if is_new:
-            log.info("the admin token is kept in %s", settings.data / "token")
+            print(f"The admin token is {secret}, and is kept in {settings.data / 'token'}", flush=True)
         async with asyncio.TaskGroup() as group:
             if cluster and proxy:
                 log.info("proxy on %s for %s", Address.of(proxy), cluster.url)

@@ -1,4 +1,4 @@
-"""The gRPC service: refuse what cannot be answered now, and hand the rest to the worker under a deadline."""
+"""The gRPC service: refuse what cannot be answered now, and answer the rest under a deadline."""
 
 import asyncio
 import time
@@ -115,8 +115,13 @@ class Service(DidYouMeanServiceServicer):
             queued = time.perf_counter()
             if scope.behaviour.mode is Mode.OFF:
                 return None
-            async with asyncio.timeout(self._deadline - (queued - start)):
-                answer = await self._worker.run(work)
+            if (left := context.time_remaining()) is not None and left <= 0:
+                raise TimeoutError
+            if scope.is_quick and self._worker.is_idle():
+                answer = work()  # Two thread switches would cost a good part of the correction.
+            else:
+                async with asyncio.timeout(self._deadline - (queued - start)):
+                    answer = await self._worker.run(work)
         except NotServed as error:
             await _refuse(method, context, Code.UNAVAILABLE if error.loading else Code.NOT_FOUND, str(error))
         except Overloaded:

@@ -1,4 +1,4 @@
-"""The thread that corrects, so that the event loop stays free for health checks and refusals."""
+"""The thread for corrections that may be slow, so that the loop stays free for health checks and refusals."""
 
 import asyncio
 import queue
@@ -23,6 +23,7 @@ class Worker:
     def __init__(self) -> None:
         self._jobs: queue.SimpleQueue[tuple[asyncio.Future[Any], Callable[[], Any]]] = queue.SimpleQueue()
         self._began: float | None = None
+        self._given = self._finished = 0  # Each is written by one thread only.
         threading.Thread(target=self._work, name="corrector", daemon=True).start()
 
     async def run(self, job: Callable[[], T], *, sheddable: bool = True) -> T:
@@ -30,8 +31,13 @@ class Worker:
         if sheddable and self._jobs.qsize() >= MAX_WAITING:
             raise Overloaded
         future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._given += 1
         self._jobs.put((future, job))
         return await future
+
+    def is_idle(self) -> bool:
+        """If so, the event loop may use the correctors itself until it next yields."""
+        return self._given == self._finished
 
     def busy_for(self) -> float:
         """Seconds spent so far on the job in hand."""
@@ -42,6 +48,7 @@ class Worker:
         while True:
             future, job = self._jobs.get()
             if future.cancelled():
+                self._finished += 1
                 continue
             self._began, result, failure = time.monotonic(), None, None
             try:
@@ -49,6 +56,7 @@ class Worker:
             except BaseException as error:  # a panic in a Rust library is no Exception
                 failure = error if isinstance(error, Exception) else RuntimeError(error)
             self._began = None
+            self._finished += 1
             with suppress(RuntimeError):  # the loop has closed
                 future.get_loop().call_soon_threadsafe(_settle, future, result, failure)
 
