@@ -28,7 +28,7 @@ class Case:
 
 class Suite:
     def __init__(self, folder: Path) -> None:
-        self.name = folder.name
+        self.folder, self.name = folder, folder.name
         self.documents = _lines(folder / "docs.txt.gz")
         self.log = _lines(folder / "log.txt.gz") if (folder / "log.txt.gz").exists() else []
         rows = map(json.loads, _lines(folder / "cases.jsonl.gz"))

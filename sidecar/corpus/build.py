@@ -3,6 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -27,7 +28,7 @@ from sidecar.text.tokens import Script, pieces, script_of, tokenize
 LONGEST_WORD = 40
 """Longer tokens (hashes, encoded data) are counted but never suggested."""
 _MOST_SPELLINGS = 100_000
-_FIELD_MARK = -1
+_FIELD_MARK = _NO_TOKEN = -1
 Mask = NDArray[np.bool_]
 
 
@@ -60,13 +61,13 @@ def build_snapshot(
     if not len(tokens):
         raise UserError(f"{source} holds no text to learn from")
     words = [spelling.lower() for spelling in text.spellings]
-    scripts = np.fromiter(map(script_of, words), np.uint8)
+    scripts = [*map(script_of, words)]
     owners = np.repeat(np.arange(len(fields), dtype=np.int32), np.diff(starts))
     counts = np.bincount(tokens, minlength=len(words))
     commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
     latin = [token for token in commonest if scripts[token] == Script.LATIN]
 
-    in_chinese, in_japanese = _languages(words, scripts, tokens, owners, len(fields))
+    in_chinese, in_japanese = _languages(words, np.array(scripts, np.uint8), tokens, owners, len(fields))
     languages = (
         *general.latin_languages([words[token] for token in latin[:300] if words[token].isalpha()]),
         *["zh"] * bool(in_chinese.any()),
@@ -83,10 +84,8 @@ def build_snapshot(
     japanese_fields = [field for i in np.flatnonzero(in_japanese) for field in fields[i]]
     phrases, readings = _phrases(text.ids, japanese_fields)
     titles = {field.strip() for field in japanese_fields if not field.isascii()}
-    prior = [
-        general.token_log_probability(*each, languages) for each in zip(words, scripts.tolist(), strict=True)
-    ]
-    is_han = scripts == Script.HAN
+    prior = [general.token_log_probability(*each, languages) for each in zip(words, scripts, strict=True)]
+    is_han = np.array(scripts) == Script.HAN
     keys = [japanese.spelling_key(words[token]) for token in spelt]
     return Snapshot(
         Facts(len(fields), len(text.tokens), languages, analysis),
@@ -233,14 +232,16 @@ def _phrases(ids: Any, japanese_fields: Iterable[str]) -> tuple[dict[str, list[i
     """The entries that follow the tokens, and the lexicon of readings."""
     phrases: dict[str, list[int]] = {}
     values = []
-    for text, keys in phrases_by_reading(japanese_fields).items():
-        tokens = [ids.get(token.text.lower()) for token in tokenize(text)]
+    token_of = cache(lambda piece: ids.get(piece.lower()) if script_of(piece) else _NO_TOKEN)
+    for text, keys in phrases_by_reading(japanese_fields):
+        parts = pieces(text)
+        tokens = [token for token in map(token_of, parts) if token != _NO_TOKEN]
         if not tokens or None in tokens:  # a part of a katakana run, which has no hits by itself
             continue
-        if len(pieces(text)) == 1:
+        if len(parts) == 1:
             entry = tokens[0]
         else:
             entry = len(ids) + len(phrases)
             phrases[text] = tokens
-        values += [(key, cost, entry) for key, cost in keys.items()]
+        values += [(key, cost, entry) for key, cost in keys]
     return phrases, build_lexicon(values)

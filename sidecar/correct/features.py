@@ -106,7 +106,6 @@ class Comparison:
             "fluency": fluency / len(pieces) - _TYPICAL,
             "fluency_gain": gain,
             "damped_fluency_gain": math.asinh(gain / 3),
-            "gain_if_fluent": math.asinh(gain / 3) * (fluency / len(pieces) - _TYPICAL),
             "commonness_gain": _clipped(sum(commonness) - old.commonness, 10),
             "general_fluency": candidate.general / len(pieces) - _TYPICAL,
             "fewer_words": _clipped(len(self._words) - candidate.word_count, 2),

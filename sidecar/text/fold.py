@@ -1,10 +1,12 @@
 """Folding: the differences between spellings that do not make another word."""
 
+import re
 import unicodedata
 
 import regex
 
 _MARK = regex.compile(r"[\u0300-\u036f]")
+_ALREADY_BARE = re.compile("[ -~ぁ-ゖァ-ヺー一-鿿]+")
 _PLAIN = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "’": "'"})
 
 
@@ -15,7 +17,7 @@ def fold(text: str) -> str:
 
 def bare(text: str) -> str:
     """`fold`, and set accents aside too: `Café` → `cafe`. Voicing marks on kana stay."""
-    if text.isascii():
+    if text.isascii() or _ALREADY_BARE.fullmatch(text):
         return text.lower()
     return unicodedata.normalize("NFC", _MARK.sub("", unicodedata.normalize("NFD", fold(text)))).translate(
         _PLAIN

@@ -93,7 +93,8 @@ def sounds(text: str) -> str:
     keys = _GLIDE.sub("", _romaji(text))
     keys = _SILENT.sub("", _DOUBLING.sub(_double, keys) if "ッ" in keys or "-" in keys else keys)
     for spelling, sound in _SAME_SOUND:
-        keys = keys.replace(spelling, sound)
+        if spelling in keys:
+            keys = keys.replace(spelling, sound)
     return keys
 
 
@@ -136,13 +137,16 @@ def _sudachi() -> tuple[Any, Any, Any]:
 def words(text: str) -> list[Word]:
     """The words of a short text, each with its likeliest reading. Punctuation has an empty one."""
     _, tokenizer, shortest = _sudachi()
+    return [
+        _word(each, [_word(part, []) for part in each.split(shortest)])
+        for each in tokenizer.tokenize(encodable(text))
+    ]
 
-    def word(morpheme: Any, parts: Any = ()) -> Word:
-        text = morpheme.surface()
-        reading = morpheme.reading_form() if any(map(str.isalnum, text)) else ""
-        return Word(text, number(text) if text.isdecimal() else reading, [word(part) for part in parts])
 
-    return [word(each, each.split(shortest)) for each in tokenizer.tokenize(encodable(text))]
+def _word(morpheme: Any, parts: list[Word]) -> Word:
+    if (text := morpheme.surface()).isdecimal():
+        return Word(text, number(text), parts)
+    return Word(text, morpheme.reading_form() if text.isalpha() or any(map(str.isalnum, text)) else "", parts)
 
 
 def spoken(text: str) -> str:
