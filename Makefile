@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint proto
+.PHONY: demo test bench lint proto
 
 demo: $(VENV)/.installed
 	@$(BIN)/didyoumean demo
@@ -10,6 +10,10 @@ demo: $(VENV)/.installed
 # The first run fetches OpenSearch and Redis from conda-forge: see tests/servers.py.
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest $(ARGS)
+
+# ARGS names a folder of suites: see docs/benchmarks.md.
+bench: $(VENV)/.installed-dev
+	PYTHONPATH=tests:tools $(BIN)/python benchmarks/run.py $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
