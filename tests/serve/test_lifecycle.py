@@ -151,6 +151,10 @@ def test_a_port_in_use(engine, tmp_path, option):
         (["--admin", "nowhere"], "not HOST:PORT"),
         (["--cluster", "localhost:9200"], "the cluster must be"),
         (["--redis", "localhost"], "Redis must be"),
+        (["--mode", "shop=loud"], "--mode takes off, shadow, suggest, replace"),
+        (["--token", "short"], "16 or more"),
+        (["--tls-cert", "absent.pem"], "cannot use absent.pem"),
+        (["--auto-train", "often"], "gpu, always or never"),
     ],
 )
 def test_bad_options(tmp_path, arguments, message):
