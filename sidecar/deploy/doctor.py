@@ -129,6 +129,10 @@ class Doctor:
 
     def _send_a_typo(self, address: Cluster, hook: str) -> Iterator[Finding]:
         with connected(address, self._index, f"search {self._index}", timeout=10) as client:
+            if address is self._proxy and not client.ping():
+                raise UserError(
+                    f"no proxy answers at {address.url}: give `serve` a --cluster, or name it with --proxy"
+                )
             try:
                 corrected = probes.corrected_typo(client, self._index, Schema.of(self._indices.values()))
             except probes.NoWords as error:

@@ -5,10 +5,11 @@ This one does nothing else, so that a corrector that crashes or runs out of memo
 
 import asyncio
 import os
+import resource
 import socket
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,6 +31,8 @@ def serve(settings: Settings) -> bool:
     """Until a signal. False if a child could not start."""
     settings.tls.server()
     settings.proxy_tls.client()
+    with suppress(ValueError, OSError):  # Each array of a snapshot holds a descriptor, as a connection does.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     started = True
     with tempfile.TemporaryDirectory(prefix="didyoumean-") as private:
         # Each process counts into a file there, and /metrics adds them up.

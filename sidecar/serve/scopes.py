@@ -7,8 +7,9 @@ from sidecar.errors import UserError
 from sidecar.lists.live import LiveLists
 from sidecar.serve.answers import Scope
 from sidecar.serve.behaviour import Mode, Trigger
+from sidecar.serve.refresh import trouble_of
 from sidecar.serve.settings import Settings
-from sidecar.serve.snapshots import Snapshots
+from sidecar.serve.snapshots import Snapshots, made_at
 from sidecar.serve.targets import Target, Targets
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
@@ -75,11 +76,11 @@ class Scopes:
             status.snapshots.add(
                 name=name,
                 documents=loaded.corrector.snapshot.facts.documents,
-                age_seconds=time.time() - loaded.built,
+                age_seconds=time.time() - made_at(loaded.version),
                 device=models.device if models and not models.failed else "",
                 model_calls=models.calls if models else 0,
                 models_trouble=f"they failed on {models.device}" if models and models.failed else trouble,
-                refresh_trouble=loaded.refresh_trouble(),
+                refresh_trouble=trouble_of(loaded.version),
             )
         return status
 

@@ -1,6 +1,7 @@
 """The snapshots and models in use. A snapshot is built if missing, and either is swapped for a newer one."""
 
 import asyncio
+import gc
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -36,32 +37,17 @@ class Loaded:
     name: str
     """Of the index. Empty if only its folder is known."""
 
-    @property
-    def built(self) -> float:
-        return made_at(self.version)
-
     def models_version(self) -> Path | None:
         folder = self.version.parents[2] / "models" / self.version.parent.name
         with suppress(OSError, ValueError):
             return folder / (folder / "current").read_text()
         return None
 
-    def refresh_trouble(self) -> str:
-        """It is kept in a file, as any worker may be asked, and only the first one refreshes."""
-        with suppress(OSError):
-            return (self.version / "trouble").read_text()
-        return ""
-
-    def note_refresh(self, trouble: str) -> None:
-        if trouble != self.refresh_trouble():
-            with suppress(OSError):
-                (self.version / "trouble").write_text(trouble)
-
 
 class Snapshots:
     def __init__(self, settings: Settings, worker: Worker, on_load: Callable[[], None]) -> None:
         """With no indices in the settings, every snapshot in the data folder is served."""
-        self.started = False
+        self.started = self._replaced = False
         self._settings, self._worker, self._on_load = settings, worker, on_load
         self._data, self._served = settings.data, settings.indices
         self._loaded: dict[Path, Loaded] = {}
@@ -106,6 +92,9 @@ class Snapshots:
                     await self._load_models(loaded, models)
             self.started = True
             await asyncio.sleep(_POLL_SECONDS)
+            if self._replaced:
+                self._replaced = False
+                _let_go_of_the_replaced()
 
     async def _provide(self, name: str) -> None:
         try:
@@ -143,15 +132,16 @@ class Snapshots:
         await self._worker.run(loaded.corrector.warm_up, sheddable=False)
         if earlier := self._loaded.get(version.parent):
             loaded.corrector.models = earlier.corrector.models
-        self._loaded[version.parent] = loaded
+        self._loaded[version.parent], self._replaced = loaded, self._replaced or earlier is not None
         self._on_load()
         metrics.SNAPSHOTS_LOADED.inc()
         log.info("using %s", version, extra={"event": "snapshot_loaded"})
 
     async def _load_models(self, loaded: Loaded, version: Path) -> None:
-        self._tried[version.parent], trouble = version, ""
+        self._tried[version.parent], trouble, earlier = version, "", loaded.corrector.models
         try:
             loaded.corrector.models = models = await asyncio.to_thread(_open_models, version)
+            self._replaced |= earlier is not None
             log.info("using %s on %s", version, models.device, extra={"event": "models_loaded"})
         except Exception as error:
             trouble = str(error) or repr(error)
@@ -176,6 +166,13 @@ class Snapshots:
 def made_at(version: Path) -> float:
     digits = version.name.removeprefix("v")
     return int(digits) / 1e9 if digits.isdecimal() else 0
+
+
+def _let_go_of_the_replaced() -> None:
+    """They have cycles, and may have been frozen, so their files and device memory would stay taken."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 def _open_models(version: Path) -> "Models":

@@ -1,6 +1,9 @@
 """What a running sidecar keeps up by itself: snapshots that follow their index, and models."""
 
 import json
+import re
+import sys
+from pathlib import Path
 
 import pytest
 from servers import wait_for
@@ -22,6 +25,9 @@ def test_a_snapshot_follows_its_index_and_an_alias_that_moves(engine, tmp_path):
         engine.ok("POST", "/_aliases", {"actions": moves})
         wait_for(lambda: sidecar.suggestions(alias, match("linen curtian")) == ["linen curtain"])
         assert sidecar.log.count("is being built again") == 2
+        if sys.platform == "linux":
+            maps = Path(f"/proc/{sidecar.pid('corrector 1')}/maps")
+            wait_for(lambda: len(set(re.findall(r"/snapshots/.*/(v\d+)/", maps.read_text()))) == 1, 10)
 
 
 @pytest.fixture(scope="module")
