@@ -15,6 +15,12 @@ FILTER = {"filter_query": {"query": {"term": {"title": "oak"}}}}
 RENAME = {"rename_field": {"field": "title", "target_field": "name"}}
 
 
+@pytest.fixture(autouse=True)
+def nothing_installed(engine):
+    """Other tests share the node, and leave the pipeline behind."""
+    uninstall(engine.url, "*")
+
+
 def state(engine):
     """All that `install` may touch."""
     return [
