@@ -1,26 +1,47 @@
 """The entry point: the commands, the TOML file, and errors as one line."""
 
-import pkgutil
 import sys
 import tomllib
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from sidecar import cli
+from sidecar.cli import (
+    build,
+    demo,
+    evaluate,
+    install,
+    journal,
+    plugin,
+    replay,
+    review,
+    serve,
+    suggest,
+    train,
+    whitelist,
+)
 from sidecar.cli.options import option
 from sidecar.errors import UserError
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for module in pkgutil.iter_modules(cli.__path__):
-    if module.name != "main" and (
-        commands := getattr(import_module(f"sidecar.cli.{module.name}"), "app", None)
-    ):
-        app.add_typer(commands)
+for commands in (
+    demo,
+    suggest,
+    build,
+    train,
+    serve,
+    plugin,
+    install,
+    whitelist,
+    review,
+    journal,
+    replay,
+    evaluate,
+):
+    app.add_typer(commands.app)
 
 
 @app.callback()
