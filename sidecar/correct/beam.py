@@ -9,13 +9,13 @@ from sidecar.corpus.snapshot import Entries
 from sidecar.correct.kinds import Kind
 from sidecar.kernels import Ints, Kernel, helper
 
-WIDTH = 128
+WIDTH = 64
 """Paths kept at each offset. Most only get to meet the next typed token, which shows whether they fit."""
 EDITING_WIDTH = 8
 """How many of them may take another slip."""
 SPELLING_WIDTH = 32
 """How many may take another syllable or word typed by sound, where there is no typed token to meet."""
-MARGIN = 14.0
+MARGIN = 11.0
 """Paths this many nats behind the best at an offset are dropped."""
 MOST_TOKENS = 512
 _UNKNOWN_COST = 20.0

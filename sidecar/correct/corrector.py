@@ -35,7 +35,7 @@ _FORBIDDEN = "the pair is blocked, or it holds a never-suggest word"
 
 
 class Corrector:
-    """Not for use from two threads at once."""
+    """For any number of threads."""
 
     def __init__(self, snapshot: Snapshot, models: "Models | None" = None) -> None:
         self.snapshot, self.models = snapshot, models

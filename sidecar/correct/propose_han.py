@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.kinds import Kind
-from sidecar.correct.lattice import Lattice, Packed, pack
+from sidecar.correct.lattice import Lattice, Option, Packed, pack
 from sidecar.text import chinese
 from sidecar.text.fold import fold
 from sidecar.text.tokens import Script, Token
@@ -23,7 +23,8 @@ FUZZY_PINYIN_COST = 40
 INITIAL_COST = 20
 MOST_INITIALS = 8
 
-Options = dict[int, tuple[int, Kind]]
+Options = dict[int, Option]
+"""By entry."""
 
 
 class HanProposer:
@@ -41,9 +42,10 @@ class HanProposer:
             for syllable, rarity in chinese.readings(snapshot.spellings.at(token)).items():
                 self._by_sound[chinese.fuzzy(syllable)].append((token, syllable, int(10 * rarity)))
                 if rarity < 1:
-                    initials[syllable[0]][token] = (INITIAL_COST, Kind.INITIALS)
-        self._initials = {letter: _packed(options) for letter, options in initials.items()}
+                    initials[syllable[0]][token] = (token, INITIAL_COST, Kind.INITIALS)
+        self._initials = {letter: pack(options.values()) for letter, options in initials.items()}
         self._confusions = lru_cache(maxsize=1 << 13)(self._confusions_of)
+        self._sounding = lru_cache(maxsize=1 << 10)(self._sounding_of)
         self._syllable = lru_cache(maxsize=1 << 11)(self._syllable_of)
 
     def propose(self, lattice: Lattice) -> None:
@@ -66,42 +68,34 @@ class HanProposer:
                 return MISTYPED_PINYIN_COST, Kind.NEAR_SOUND
         return CONTEXT_COST, Kind.CONTEXT
 
-    def _sounding(
-        self, syllable: str, cost: int, fuzzy_cost: int, kinds: tuple[Kind, Kind], options: Options
-    ) -> None:
+    def _sounding_of(self, syllable: str, costs: tuple[int, int], kinds: tuple[Kind, Kind]) -> Options:
+        """The costs and kinds are those of the same sound, and of one that is only fuzzily the same."""
+        options: Options = {}
         for token, its_syllable, rarity in self._by_sound.get(chinese.fuzzy(syllable), ()):
-            option = (
-                (cost + rarity, kinds[0]) if its_syllable == syllable else (fuzzy_cost + rarity, kinds[1])
-            )
-            if token not in options or option < options[token]:
-                options[token] = option
+            option = token, costs[its_syllable != syllable] + rarity, kinds[its_syllable != syllable]
+            options[token] = min(option, options.get(token, option))
+        return options
 
     def _confusions_of(self, char: str, mandarin: bool) -> Packed:
         options: Options = {}
         for syllable, rarity in chinese.readings(char).items() if mandarin else ():
-            extra = int(10 * rarity)
-            self._sounding(
-                syllable,
-                HOMOPHONE_COST + extra,
-                FUZZY_COST + extra,
-                (Kind.HOMOPHONE, Kind.NEAR_SOUND),
-                options,
-            )
+            costs = HOMOPHONE_COST + int(10 * rarity), FUZZY_COST + int(10 * rarity)
+            more = self._sounding(syllable, costs, (Kind.HOMOPHONE, Kind.NEAR_SOUND))
+            options |= more | {token: min(more[token], options[token]) for token in more.keys() & options}
         for other, likeness in chinese.lookalikes(fold(char)).items():
             if (token := self._tokens.get(other)) is not None:
-                cost = int(135 - 100 * likeness)
-                by_sound, kind = options.get(token, (CONTEXT_COST + 20, Kind.SHAPE))
-                options[token] = (max(min(cost, by_sound - 15), 25), kind)
+                _, by_sound, kind = options.get(token, (token, CONTEXT_COST + 20, Kind.SHAPE))
+                options[token] = (token, max(min(int(135 - 100 * likeness), by_sound - 15), 25), kind)
         for token in self._by_form.get(chinese.common_form(char), ()):
             same = fold(self._snapshot.spellings.at(token)) == fold(char)
-            options[token] = (VARIANT_COST, Kind.WIDTH if same else Kind.SCRIPT)
+            options[token] = (token, VARIANT_COST, Kind.WIDTH if same else Kind.SCRIPT)
         options.pop(self._tokens.get(char, -1), None)
-        return _packed(options)
+        return pack(options.values())
 
     def _syllable_of(self, syllable: str) -> Packed:
-        options: Options = {}
-        self._sounding(syllable, PINYIN_COST, FUZZY_PINYIN_COST, (Kind.PINYIN, Kind.PINYIN), options)
-        return _packed(options)
+        return pack(
+            self._sounding(syllable, (PINYIN_COST, FUZZY_PINYIN_COST), (Kind.PINYIN, Kind.PINYIN)).values()
+        )
 
     def _pinyin(self, lattice: Lattice, token: Token) -> None:
         """Every syllable in the token: the beam finds the cuts, and the Latin words that stand among them."""
@@ -120,7 +114,3 @@ class HanProposer:
 
 def _usual_readings(char: str) -> list[str]:
     return [syllable for syllable, rarity in chinese.readings(char).items() if rarity < 1]
-
-
-def _packed(options: Options) -> Packed:
-    return pack((token, *option) for token, option in options.items())

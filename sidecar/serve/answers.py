@@ -1,4 +1,4 @@
-"""The work behind Correct and Rescue. One thread at a time may do it."""
+"""The work behind Correct and Rescue."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -117,7 +117,7 @@ class Service(DidYouMeanServiceServicer):
                 return None
             if (left := context.time_remaining()) is not None and left <= 0:
                 raise TimeoutError
-            if scope.is_quick and self._worker.is_idle():
+            if scope.is_quick:
                 answer = work()  # Two thread switches would cost a good part of the correction.
             else:
                 async with asyncio.timeout(self._deadline - (queued - start)):

@@ -21,7 +21,7 @@ from sidecar.serve.behaviour import Mode
 from sidecar.serve.log import log
 from sidecar.serve.settings import Settings
 from sidecar.serve.targets import Target
-from sidecar.serve.worker import Worker
+from sidecar.serve.worker import GPU_THREADS, Worker
 
 if TYPE_CHECKING:
     from sidecar.models.models import Models
@@ -128,7 +128,7 @@ class Snapshots:
     async def _load(self, version: Path) -> None:
         self._tried[version.parent] = version
         loaded = await asyncio.to_thread(self._open, version)
-        # On the worker, as correctors share word lists and tokenizers that are for one thread at a time.
+        # On the worker, so that the first indices to load do not all compile the kernels at once.
         await self._worker.run(loaded.corrector.warm_up, sheddable=False)
         if earlier := self._loaded.get(version.parent):
             loaded.corrector.models = earlier.corrector.models
@@ -142,6 +142,7 @@ class Snapshots:
         try:
             loaded.corrector.models = models = await asyncio.to_thread(_open_models, version)
             self._replaced |= earlier is not None
+            self._worker.widen(GPU_THREADS if models.device == "cuda" else 1)
             log.info("using %s on %s", version, models.device, extra={"event": "models_loaded"})
         except Exception as error:
             trouble = str(error) or repr(error)

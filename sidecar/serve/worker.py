@@ -1,6 +1,7 @@
-"""The thread for corrections that may be slow, so that the loop stays free for health checks and refusals."""
+"""Threads for corrections that may be slow, so that the loop stays free for health checks and refusals."""
 
 import asyncio
+import math
 import queue
 import threading
 import time
@@ -11,6 +12,8 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 MAX_WAITING = 128
+GPU_THREADS = 16
+"""While one waits for the device, the others prepare their queries, which then go as one batch."""
 
 
 class Overloaded(Exception):
@@ -22,41 +25,37 @@ class Worker:
 
     def __init__(self) -> None:
         self._jobs: queue.SimpleQueue[tuple[asyncio.Future[Any], Callable[[], Any]]] = queue.SimpleQueue()
-        self._began: float | None = None
-        self._given = self._finished = 0  # Each is written by one thread only.
-        threading.Thread(target=self._work, name="corrector", daemon=True).start()
+        self._began: list[float] = []  # by thread
+        self.widen(1)
+
+    def widen(self, threads: int) -> None:
+        for number in range(len(self._began), threads):
+            self._began.append(math.inf)
+            threading.Thread(target=self._work, args=[number], name="corrector", daemon=True).start()
 
     async def run(self, job: Callable[[], T], *, sheddable: bool = True) -> T:
         """A job whose caller gives up before its turn is never started."""
         if sheddable and self._jobs.qsize() >= MAX_WAITING:
             raise Overloaded
         future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._given += 1
         self._jobs.put((future, job))
         return await future
 
-    def is_idle(self) -> bool:
-        """If so, the event loop may use the correctors itself until it next yields."""
-        return self._given == self._finished
-
     def busy_for(self) -> float:
-        """Seconds spent so far on the job in hand."""
-        began = self._began
-        return 0 if began is None else time.monotonic() - began
+        """Seconds spent so far on the oldest job in hand."""
+        return max(time.monotonic() - min(self._began), 0)
 
-    def _work(self) -> None:
+    def _work(self, number: int) -> None:
         while True:
             future, job = self._jobs.get()
             if future.cancelled():
-                self._finished += 1
                 continue
-            self._began, result, failure = time.monotonic(), None, None
+            self._began[number], result, failure = time.monotonic(), None, None
             try:
                 result = job()
             except BaseException as error:  # a panic in a Rust library is no Exception
                 failure = error if isinstance(error, Exception) else RuntimeError(error)
-            self._began = None
-            self._finished += 1
+            self._began[number] = math.inf
             with suppress(RuntimeError):  # the loop has closed
                 future.get_loop().call_soon_threadsafe(_settle, future, result, failure)
 

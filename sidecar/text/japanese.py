@@ -1,6 +1,7 @@
 """Japanese: kana confusions, readings, romaji."""
 
 import re
+import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -127,16 +128,23 @@ def keystrokes(text: str) -> set[str]:
 
 
 @cache
-def _sudachi() -> tuple[Any, Any, Any]:
+def _dictionary() -> Any:
     import sudachipy
 
-    dictionary = sudachipy.Dictionary()
-    return dictionary, dictionary.tokenizer(), sudachipy.SplitMode.A
+    return sudachipy.Dictionary()
+
+
+@lru_cache(maxsize=64)
+def _tokenizer(thread: int) -> tuple[Any, Any]:
+    """Two threads cannot share one."""
+    from sudachipy import SplitMode
+
+    return _dictionary().tokenizer(), SplitMode.A
 
 
 def words(text: str) -> list[Word]:
     """The words of a short text, each with its likeliest reading. Punctuation has an empty one."""
-    _, tokenizer, shortest = _sudachi()
+    tokenizer, shortest = _tokenizer(threading.get_ident())
     return [
         _word(each, [_word(part, []) for part in each.split(shortest)])
         for each in tokenizer.tokenize(encodable(text))
@@ -168,7 +176,7 @@ def number(digits: str) -> str:
 def readings(word: str) -> tuple[str, ...]:
     """The sound keys of every reading that the dictionary has for `word`: none, if it is no word."""
     return tuple(
-        dict.fromkeys(sound_key(entry.reading_form()) for entry in _sudachi()[0].lookup(encodable(word)))
+        dict.fromkeys(sound_key(entry.reading_form()) for entry in _dictionary().lookup(encodable(word)))
     )
 
 

@@ -1,5 +1,6 @@
 """What holds for every correction, and the policies."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
 
@@ -160,3 +161,11 @@ def test_an_explanation_agrees_with_the_correction_and_names_what_the_lists_rule
     assert all(each.why and each.factors for each in verdicts)
     [verdict] = corrector().explain("walet", rules=Rules(whitelist=Whitelist(["walet"])))
     assert (verdict.text, verdict.shown, verdict.why) == ("wallet", False, "it changes a whitelisted term")
+
+
+def test_threads_get_the_answers_that_one_gets():
+    queries = [f"{word} {n}" for n in range(40) for word in ("バッグアップ 手順", "でんしれんじ", "篮牙")]
+    with ThreadPoolExecutor(8) as pool:
+        together = list(pool.map(lambda query: texts(query, matching=Matching.ANY_WORD), queries))
+    assert together == [texts(query, matching=Matching.ANY_WORD) for query in queries]
+    assert any(together)

@@ -105,3 +105,12 @@ def test_behind_a_stuck_correction_work_is_refused_and_abandoned_work_is_never_d
         return await worker.run(lambda: done, sheddable=False)
 
     assert asyncio.run(scenario()) == []
+
+
+def test_a_widened_worker_has_jobs_in_hand_together():
+    async def meet():
+        worker, barrier = Worker(), threading.Barrier(4, timeout=30)
+        worker.widen(4)
+        return await asyncio.gather(*(worker.run(barrier.wait) for _ in range(4)))
+
+    assert sorted(asyncio.run(meet())) == [0, 1, 2, 3]
