@@ -15,7 +15,7 @@ EDITING_WIDTH = 8
 """How many of them may take another slip."""
 SPELLING_WIDTH = 32
 """How many may take another syllable or word typed by sound, where there is no typed token to meet."""
-MARGIN = 11.0
+MARGIN = 12.0
 """Paths this many nats behind the best at an offset are dropped."""
 MOST_TOKENS = 512
 _UNKNOWN_COST = 20.0

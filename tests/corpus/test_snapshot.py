@@ -7,6 +7,7 @@ from sidecar.corpus.build import build_snapshot
 from sidecar.corpus.snapshot import Analysis, Snapshot
 from sidecar.correct.corrector import Corrector
 from sidecar.engine.analysis import probe_analysis
+from sidecar.engine.cluster import Cluster
 from sidecar.errors import UserError
 
 DOCUMENTS = [["Leather wallet", "Holds cards"], ["蓝牙耳机"], ["電子レンジ"]]
@@ -92,4 +93,4 @@ def test_languages(documents, languages):
 )
 def test_what_the_engines_analyzer_does(engine, analyzer, found):
     index = engine.index(["wallet"], {"title": {"type": "text", "analyzer": analyzer}})
-    assert probe_analysis(engine.url, index) == found
+    assert probe_analysis(Cluster.parse(engine.url), index) == found
