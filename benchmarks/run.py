@@ -28,13 +28,16 @@ def main(
     models: Annotated[Path | None, typer.Option(help="A data folder with models, by suite name.")] = None,
     only: Annotated[list[str], typer.Option(help=", ".join(PARTS))] = PARTS,
     size: Annotated[int, typer.Option(help="Titles in the largest build.")] = 1_000_000,
+    merged: Annotated[bool, typer.Option(help="Force-merge each suite into one segment.")] = False,
     chart_file: Annotated[Path | None, typer.Option("--chart")] = None,
 ) -> None:
     with servers.opensearch(sidecars=[f"127.0.0.1:{servers.free_port()}"]) as node:
         if "searches" in only:
             found = {}
             for folder in sorted(suites.iterdir()):
-                found[folder.name] = searches.measure(node, folder, models, with_peers="peers" in only)
+                found[folder.name] = searches.measure(
+                    node, folder, models, with_peers="peers" in only, merged=merged
+                )
                 for name, row in found[folder.name].items():
                     show(folder.name, name, row)
             for own, peer in [

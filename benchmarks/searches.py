@@ -32,12 +32,13 @@ def in_turns(systems: dict[str, Callable[[str], object]], texts: list[str]) -> t
 
 
 class Trial:
-    def __init__(self, node: Node, suite: Suite, data: Path) -> None:
+    def __init__(self, node: Node, suite: Suite, data: Path, *, merged: bool) -> None:
         self._node, self._suite, self._data, self._engine = node, suite, data, Engine(node.url)
         self._english = suite.name.startswith("en")
         analyzer = "english" if self._english else "standard"
         index = peers.load(self._engine, suite.documents, analyzer, for_phrase=True)
-        self._engine.ok("POST", f"/{index}/_forcemerge?max_num_segments=1")
+        if merged:  # the phrase suggester's best case, as it looks each word up in every segment
+            self._engine.ok("POST", f"/{index}/_forcemerge?max_num_segments=1")
         self._engine.ok("PUT", f"/{index}/_alias/{suite.name}")
         place = ["--cluster", node.url, "--index", suite.name]
         log = ["--log", suite.folder / "log.txt.gz"] if suite.log else []
@@ -113,10 +114,12 @@ class Trial:
         self._engine.__exit__()
 
 
-def measure(node: Node, folder: Path, trained: Path | None, *, with_peers: bool) -> dict[str, Row]:
+def measure(
+    node: Node, folder: Path, trained: Path | None, *, with_peers: bool, merged: bool
+) -> dict[str, Row]:
     """`trained` is a data folder with models under the suite's name."""
     with TemporaryDirectory() as data:
-        trial = Trial(node, Suite(folder), Path(data))
+        trial = Trial(node, Suite(folder), Path(data), merged=merged)
         rows = trial.through_the_plugin()
         if trained:
             (Path(data) / "models").symlink_to(trained.absolute() / "models")

@@ -15,6 +15,8 @@ from sidecar.text import chinese, english, general
 from sidecar.text.tokens import Script, script_of
 
 _NUMERAL = regex.compile("[〇零一二三四五六七八九十壱弐百千万萬亿億两兩]")
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}]+")
+_OPENING, _CLOSING = regex.compile(r"\W+"), regex.compile(r"\W+$")
 _BY_SOUND = (Kind.PINYIN, Kind.INITIALS, Kind.READING)
 
 
@@ -64,7 +66,7 @@ def make_candidate(snapshot: Snapshot, typed: str, path: Path, matching: Matchin
     pieces: list[Piece] = []
     glued: list[bool] = []  # by piece, whether it follows the one before with nothing between
     edits: list[Edit] = []
-    phrases = []
+    phrases: dict[range, str] = {}  # by its pieces
     for i, (arc, tokens) in enumerate(zip(path, by_arc, strict=True)):
         old, before, k = typed[arc.start : arc.end], path[max(i - 1, 0)], len(pieces)
         touches = i > 0 and before.end == arc.start
@@ -85,7 +87,8 @@ def make_candidate(snapshot: Snapshot, typed: str, path: Path, matching: Matchin
             pieces.append(Piece(arc.entry, new, script_of(new), True))
             glued.append(touches)
         else:
-            phrases.append(new := snapshot.spellings.at(arc.entry))
+            phrases[range(k, k + len(tokens))] = new = snapshot.spellings.at(arc.entry)
+            new = _between(typed[: arc.start], new, typed[arc.end :])
             texts = [snapshot.spellings.at(token) for token in tokens]
             pieces += [
                 Piece(token, text, script_of(text), True) for token, text in zip(tokens, texts, strict=True)
@@ -106,7 +109,8 @@ def make_candidate(snapshot: Snapshot, typed: str, path: Path, matching: Matchin
     if not edits or any(_changes_number(typed[edit.start : edit.end], edit.replacement) for edit in edits):
         return None
     probability, words = read_words(pieces, glued, snapshot.facts.languages)
-    if (changed := _changed_words(pieces, glued, words, evidence.links)) is None:
+    loose = [word for word in words if not any(word[0] in each and word[-1] in each for each in phrases)]
+    if (changed := _changed_words(pieces, glued, loose, evidence.links)) is None:
         return None
     same = english.stem if snapshot.facts.analysis.stems else str
     answer = "".join([same(piece.text.lower()) for piece in pieces])
@@ -116,7 +120,7 @@ def make_candidate(snapshot: Snapshot, typed: str, path: Path, matching: Matchin
         evidence,
         text,
         tuple(edits),
-        tuple(dict.fromkeys([*changed, *phrases])),
+        _longest([*changed, *phrases.values()]),
         probability,
         len(words),
         answer,
@@ -166,6 +170,23 @@ def _changed_words(
                 end += 1
         found.append("".join(piece.text for piece in pieces[start:end]))
     return found
+
+
+def _longest(words: list[str]) -> tuple[str, ...]:
+    """Each word costs a check, and a text that holds 林晓舟 holds 晓舟. One with `sheets` may lack `sheet`."""
+    return tuple(
+        word
+        for word in dict.fromkeys(words)
+        if not (_UNSPACED.fullmatch(word) and any(word != other and word in other for other in words))
+    )
+
+
+def _between(before: str, title: str, after: str) -> str:
+    """Without the brackets and the like at its ends that were typed already: 「まきばのこうし」."""
+    opening, closing = _OPENING.match(title), _CLOSING.search(title)
+    start = opening.end() if opening and _OPENING.match(before.rstrip()[-1:]) else 0
+    end = closing.start() if closing and _OPENING.match(after.lstrip()[:1]) else len(title)
+    return title[start:end]
 
 
 def _changes_number(old: str, new: str) -> bool:

@@ -14,6 +14,7 @@ from sidecar.correct.corrector import Corrector
 from sidecar.correct.guard import Whitelist
 from sidecar.correct.rules import Rules
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Matching, Policy, apply_edits
+from sidecar.text.japanese import title_key
 
 TITLES = (
     "Leather wallet", "Copper kettle", "Gasket QF-7310", "Rechargeable battery", "无线蓝牙耳机",
@@ -169,3 +170,19 @@ def test_threads_get_the_answers_that_one_gets():
         together = list(pool.map(lambda query: texts(query, matching=Matching.ANY_WORD), queries))
     assert together == [texts(query, matching=Matching.ANY_WORD) for query in queries]
     assert any(together)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "【新作】みんなのゔた「まきばのこうし」",
+        "新作 みんなのゔた まきばのこうし",
+        "【新作】みんにのうた「まきばのこうし",
+    ],
+)
+def test_a_whole_title_has_its_brackets_once_and_needs_one_check(query):
+    title = "【新作】みんなのうた「まきばのこうし」"
+    first = corrector((title,)).correct(query)[0]
+    assert title_key(first.text) == title_key(title)
+    assert all(first.text.count(bracket) <= 1 for bracket in "【】「」")
+    assert len(first.words) == 1
