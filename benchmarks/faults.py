@@ -1,11 +1,16 @@
 """Break things under steady load, through both hooks, and see that search goes on and that all recovers.
 
-    PYTHONPATH=tests python benchmarks/faults.py [SECONDS_A_FAULT [SOAK_SECONDS]]
+    PYTHONPATH=tests python benchmarks/faults.py [SECONDS_A_FAULT [SOAK_SEARCHES]]
 
-It starts its own OpenSearch with the plugin, Redis and two sidecars. tests/deploy has a short form.
+It starts its own OpenSearch with the plugin, Redis and two sidecars. It needs Linux.
+tests/deploy has a short form.
 """
 
+import gzip
+import json
 import os
+import random
+import resource
 import signal
 import subprocess
 import sys
@@ -16,6 +21,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -24,7 +30,7 @@ import servers
 from redis import Redis
 from servers import Node, free_port, wait_for
 from shop import FIXED, RIGHT, TYPO, open_shop
-from support import COMMAND, Engine, Http, Sidecar, match, ndjson, offered, run
+from support import COMMAND, Engine, Http, Sidecar, error_line, match, ndjson, offered, run
 
 from sidecar.cli.build import build
 from sidecar.cli.install import install
@@ -252,23 +258,88 @@ def a_flood_of_typos(rig: Rig) -> Iterator[None]:
         yield
 
 
-def soak(rig: Rig, seconds: float) -> None:
-    """Needs Linux. The journal grows until it has 100,000 searches."""
+@contextmanager
+def limited(kind: int, limits: dict[int, int]) -> Iterator[None]:
+    """By process."""
+    for process, limit in limits.items():
+        resource.prlimit(process, kind, (limit, resource.RLIM_INFINITY))
+    try:
+        yield
+    finally:
+        for process in limits:
+            resource.prlimit(process, kind, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+
+
+@fault
+def a_full_disk(rig: Rig) -> Iterator[None]:
+    """No file can grow. A build must fail in one line, and a change to the lists must still take effect."""
+    good = store.current(rig.data, rig.index)
+    with limited(resource.RLIMIT_FSIZE, dict.fromkeys(rig.correctors(), 0)):
+        command = [*COMMAND, "build", "--data", rig.data, "--index", rig.index, "--cluster", rig.engine.url]
+        failed = subprocess.run(["prlimit", "--fsize=1000", *command], capture_output=True, text=True)
+        assert "cannot write" in error_line(failed) and store.current(rig.data, rig.index) == good
+        rig.recover()
+        yield
+
+
+@fault
+def input_past_the_limits(rig: Rig) -> Iterator[None]:
+    """Under a cap of 200 MB more than each process has, each hook answers as the engine does."""
+    deep = TYPO["query"]
+    for _ in range(40):
+        deep = {"bool": {"must": deep}}
+    wide = {"bool": {"must": [{"bool": {"must": [TYPO["query"]] * 40}}] * 40}}
+    padded = gzip.compress(json.dumps(TYPO).encode() + b" " * 30_000_000)
+    requests = [
+        ("_search", {"query": deep}, {}),
+        ("_search", {"query": wide}, {}),
+        ("_search", {"query": match("walet " * 500)}, {}),
+        ("_search", {"query": match("w" * 3_000_000)}, {}),
+        ("_search", padded, {"Content-Encoding": "gzip"}),
+        ("_msearch", ndjson({}, TYPO) * 500, {}),
+    ]
+    processes = [*rig.correctors(), rig.sidecars[0].pid("the proxy")]
+    with limited(
+        resource.RLIMIT_DATA, {each: (_kilobytes(each, "VmData") + 200_000) * 1000 for each in processes}
+    ):
+        for api, body, headers in requests:
+            path = f"/{rig.index}/{api}"
+            bare = rig.engine.send("POST", path, body, headers | {"X-Didyoumean-Mode": "off"})
+            assert [hook.send("POST", path, body, headers).status for hook in rig.hooks] == [bare.status] * 2
+        yield
+    assert processes == [*rig.correctors(), rig.sidecars[0].pid("the proxy")]
+
+
+def _kilobytes(process: int, name: str) -> int:
+    return int(Path(f"/proc/{process}/status").read_text().split(f"{name}:")[1].split()[0])
+
+
+def soak(rig: Rig, searches: int) -> None:
+    """Through both hooks, 32 to a request, half of them random typos. The journal keeps 100,000."""
 
     def footprint(process: int) -> str:
-        kilobytes = int(Path(f"/proc/{process}/status").read_text().split("VmRSS:")[1].split()[0])
-        return f"{kilobytes / 1024:.0f} MiB, {len(list(Path(f'/proc/{process}/fd').iterdir()))}"
+        descriptors = list(Path(f"/proc/{process}/fd").iterdir())
+        return f"{_kilobytes(process, 'RssAnon') / 1024:.0f} MiB, {len(descriptors)}"
 
-    print("\n| Searches | Corrector: memory, descriptors | Proxy | Redis |\n|---:|---|---|---|")
-    with rig.load(pause=0) as samples, Redis.from_url(rig.redis_url) as redis:
-        for _ in range(4):
-            time.sleep(seconds / 4)
+    def send(hook: Http) -> None:
+        typos = ({"query": match("leather " + "".join(random.choices("waletk", k=9)))} for _ in range(16))
+        body = ndjson(*(line for typo in typos for line in ({}, typo, {}, RIGHT)))
+        sent.extend(each["status"] for each in hook.ok("POST", f"/{rig.index}/_msearch", body)["responses"])
+
+    sent: list[int] = []
+    print("\n| Searches | Corrector: own memory, descriptors | Proxy | Redis |\n|---:|---|---|---|")
+    with repeating([partial(send, hook) for hook in rig.hooks], 0), Redis.from_url(rig.redis_url) as redis:
+        for quarter in range(1, 5):
+            wait_for(lambda quarter=quarter: len(sent) >= searches * quarter / 4, searches / 100)
             processes = [footprint(rig.sidecars[0].pid(name)) for name in ("corrector 1", "the proxy")]
-            print(f"| {len(samples):,} | {' | '.join(processes)} | {redis.info()['used_memory_human']} |")
-    assert all(each.answered for each in samples)
+            print(
+                f"| {len(sent):,} | {' | '.join(processes)} | {redis.info()['used_memory_human']} |",
+                flush=True,
+            )
+    assert set(sent) == {200}
 
 
-def main(seconds: float = 5, soak_seconds: float = 0) -> bool:
+def main(seconds: float = 5, soak_searches: float = 0) -> bool:
     sidecars, passed = [f"127.0.0.1:{free_port()}" for _ in range(2)], True
     with ExitStack() as running:
         settings = {"didyoumean.deadline": f"{DEADLINE_MS}ms"}
@@ -288,8 +359,8 @@ def main(seconds: float = 5, soak_seconds: float = 0) -> bool:
                 flush=True,
             )
             passed &= not failed and slowest < DEADLINE_MS + SLACK_MS
-        if soak_seconds:
-            soak(rig, soak_seconds)
+        if soak_searches:
+            soak(rig, int(soak_searches))
     return passed
 
 

@@ -173,7 +173,7 @@ def _changed_words(
 
 
 def _longest(words: list[str]) -> tuple[str, ...]:
-    """Each word costs a check, and a text that holds 林晓舟 holds 晓舟. One with `sheets` may lack `sheet`."""
+    """Each word costs a check. A text with 林晓舟 holds 晓舟, but one with `sheets` may lack `sheet`."""
     return tuple(
         word
         for word in dict.fromkeys(words)

@@ -1,9 +1,12 @@
 """A cluster's address, kept apart from its credentials so that it is safe to print and to hand on."""
 
 import logging
+import re
+import socket
 import ssl
 import warnings
 from base64 import b64encode
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +18,9 @@ from sidecar.tls import Tls
 if TYPE_CHECKING:
     from opensearchpy import OpenSearch
 
+CONNECT_SECONDS = 2
+"""Of several nodes, one that takes no connection in this time is passed over."""
+
 
 @dataclass(frozen=True, slots=True)
 class Cluster:
@@ -23,6 +29,12 @@ class Cluster:
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     """The sidecar's own credentials, as is its certificate. They never go on a caller's request or check."""
     tls: Tls = field(default_factory=Tls)
+    others: tuple[str, ...] = ()
+    """More nodes of the same cluster, as `url` is."""
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return self.url, *self.others
 
     @classmethod
     def parse(
@@ -33,25 +45,15 @@ class Cluster:
         cert: Path | None = None,
         key: Path | None = None,
     ) -> "Cluster":
-        # The URL is not echoed: in a malformed one, any part may be the password.
-        malformed = UserError(
-            "the cluster must be http(s)://[USER:PASSWORD@]HOST:PORT, with the password percent-encoded"
-        )
-        try:
-            parts = urlsplit(url)
-            port = parts.port
-        except ValueError:
-            raise malformed from None
-        if parts.scheme not in ("http", "https") or not parts.hostname or port == 0:
-            raise malformed
-        if parts.query or parts.fragment or "@" in parts.path:
-            raise malformed
-        if (ca or cert) and parts.scheme == "http":
+        """`url` may name several nodes, with commas between. Credentials in one hold for all."""
+        urls, credentials = zip(*map(_split, re.split(r",\s*(?=https?://)", url)), strict=True)
+        if len({each.partition(":")[0] for each in urls}) > 1 or len({*credentials} - {""}) > 1:
+            raise UserError("the cluster's nodes must have the same scheme and the same credentials")
+        if (ca or cert) and urls[0].startswith("http:"):
             raise UserError("a CA or a client certificate needs an https:// cluster")
-        credentials, _, host = parts.netloc.rpartition("@")
         tls = Tls(ca, cert, key)
         tls.client()
-        return cls(f"{parts.scheme}://{host}{parts.path.rstrip('/')}", _headers(credentials, api_key), tls)
+        return cls(urls[0], _headers(max(credentials), api_key), tls, urls[1:])
 
     def ssl(self) -> ssl.SSLContext | None:
         return self.tls.client() if self.url.startswith("https:") else None
@@ -64,8 +66,36 @@ class Cluster:
         logging.getLogger("opensearch").disabled = True
         warnings.filterwarnings("ignore", category=exceptions.OpenSearchWarning)
         return OpenSearch(
-            self.url, headers=self.headers, ssl_context=self.ssl(), timeout=timeout, max_retries=0
+            self.live_url(), headers=self.headers, ssl_context=self.ssl(), timeout=timeout, max_retries=0
         )
+
+    def live_url(self) -> str:
+        """Of the first node that takes a connection. It blocks, unless there is only one."""
+        for url in self.urls if self.others else ():
+            parts = urlsplit(url)
+            address = parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
+            with suppress(OSError), socket.create_connection(address, CONNECT_SECONDS):
+                return url
+        return self.url
+
+
+def _split(url: str) -> tuple[str, str]:
+    """A node's URL, and the credentials that were in it."""
+    # The URL is not echoed: in a malformed one, any part may be the password.
+    malformed = UserError(
+        "the cluster must be http(s)://[USER:PASSWORD@]HOST:PORT, with the password percent-encoded"
+    )
+    try:
+        parts = urlsplit(url)
+        port = parts.port
+    except ValueError:
+        raise malformed from None
+    if parts.scheme not in ("http", "https") or not parts.hostname or port == 0:
+        raise malformed
+    if parts.query or parts.fragment or "@" in parts.path:
+        raise malformed
+    credentials, _, host = parts.netloc.rpartition("@")
+    return f"{parts.scheme}://{host}{parts.path.rstrip('/')}", credentials
 
 
 def _headers(credentials: str, api_key: str | None) -> dict[str, str]:

@@ -60,8 +60,8 @@ async def _run(settings: Settings, private: Path) -> None:
             print(f"The admin token is {secret}, and is kept in {settings.data / 'token'}", flush=True)
         async with asyncio.TaskGroup() as group:
             if cluster and proxy:
-                log.info("proxy on %s for %s", Address.of(proxy), cluster.url)
-                bare = Cluster(cluster.url, tls=settings.proxy_tls)
+                log.info("proxy on %s for %s", Address.of(proxy), ", ".join(cluster.urls))
+                bare = Cluster(cluster.url, tls=settings.proxy_tls, others=cluster.others)
                 orders = ProxyPart(proxy.fileno(), bare, settings.tls, sockets, settings.deadline)
                 group.create_task(_keep_running("the proxy", "sidecar.serve.proxy", orders, proxy))
             for number, address in enumerate(sockets):

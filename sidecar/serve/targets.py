@@ -86,7 +86,7 @@ class Targets:
             return {}
         path = f"/{quote(name, safe=',*')}?flat_settings=true&ignore_unavailable=true"
         async with self._session.get(
-            URL(self._cluster.url + path, encoded=True),
+            URL(await asyncio.to_thread(self._cluster.live_url) + path, encoded=True),
             headers=self._cluster.headers,
             allow_redirects=False,
             raise_for_status=True,

@@ -1,11 +1,15 @@
 """The short form of benchmarks/faults.py."""
 
+import sys
 from contextlib import ExitStack
 
 import pytest
 from faults import FAULTS, Rig
 
-SHORT = [name for name in FAULTS if name not in ("nothing", "a sidecar stopped", "a flood of typos")]
+LEFT_OUT = ["nothing", "a sidecar stopped", "a flood of typos"]
+if sys.platform != "linux":  # They set another process's limits.
+    LEFT_OUT += ["a full disk", "input past the limits"]
+SHORT = [name for name in FAULTS if name not in LEFT_OUT]
 
 
 @pytest.fixture(scope="module")

@@ -167,3 +167,25 @@ def test_the_proxy_does_not_load_the_corrector():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert not {"numpy", "numba", "sidecar.correct.corrector"}.intersection(loaded)
+
+
+def test_with_a_node_down_reads_and_streamed_writes_go_to_another(engine, shop, tmp_path):
+    notes, nodes = engine.index([]), f"http://127.0.0.1:{free_port()}, {engine.url}"
+    with Sidecar(tmp_path, "--cluster", nodes, "--index", shop) as sidecar:
+        bulk = ndjson({"index": {}}, {"title": "x" * 1000}) * 300
+        for _ in range(2):  # One of them tries the dead node first.
+            sidecar.ok("POST", f"/{notes}/_bulk?refresh", bulk)
+        sidecar.wait_until_ready()
+        assert sidecar.ok("GET", f"/{notes}/_count")["count"] == 600
+        assert [sidecar.suggestions(shop, TYPO) for _ in range(4)] == [FIXED] * 4
+
+
+def test_a_dropped_search_is_sent_again_and_a_dropped_write_is_not(engine, shop, tmp_path):
+    def drop_each_first(request):
+        if "drop" in request.path and sum(each.path == request.path for each in front.seen) == 1:
+            raise ConnectionAbortedError
+
+    with gateway(engine.url, drop_each_first) as front, Sidecar(tmp_path, "--cluster", front.url) as sidecar:
+        assert sidecar.send("POST", f"/{shop}/_search?preference=drop", {}).status == 200
+        assert sidecar.send("POST", f"/{shop}/_doc?routing=drop", {"title": "twice"}).status == 502
+        assert sum("_doc" in each.path for each in front.seen) == 1

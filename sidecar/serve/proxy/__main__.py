@@ -6,6 +6,7 @@ import socket
 import aiohttp
 from aiohttp import web
 
+from sidecar.engine.cluster import CONNECT_SECONDS
 from sidecar.serve import children
 from sidecar.serve.address import BACKLOG
 from sidecar.serve.proxy.correctors import Correctors
@@ -24,11 +25,13 @@ async def run(part: ProxyPart) -> None:
         cookie_jar=aiohttp.DummyCookieJar(),
         auto_decompress=False,
         skip_auto_headers=["Accept", "Accept-Encoding", "Content-Type", "User-Agent"],
-        timeout=aiohttp.ClientTimeout(total=None, sock_connect=10),
+        timeout=aiohttp.ClientTimeout(
+            total=None, sock_connect=CONNECT_SECONDS if part.cluster.others else 10
+        ),
         max_line_size=_MAX_LINE,
         max_field_size=_MAX_LINE,
     )
-    upstream, correctors = Upstream(session, part.cluster.url), Correctors(part.correctors)
+    upstream, correctors = Upstream(session, part.cluster.urls), Correctors(part.correctors)
     server = web.Server(
         Forwarder(upstream, Hook(correctors, upstream, part.deadline)).handle,
         handler_cancellation=True,  # The engine cancels a search whose connection closes.

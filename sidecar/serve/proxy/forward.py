@@ -29,7 +29,9 @@ class Forwarder:
             headers[MODE_HEADER] = "off"  # If the cluster has the plugin too, it leaves this one to us.
         data = (body or None) if whole else resumed(body, request.content)
         try:
-            async with self._upstream.request(request.method, request.raw_path, headers, data) as reply:
+            async with await self._upstream.request(
+                request.method, request.raw_path, headers, data, repeatable=bool(route and whole)
+            ) as reply:
                 sent = end_to_end(reply.headers)
                 head = await read_past(reply.content, 0)
                 if not (route and whole and self._needs_reading(route, reply, head)):

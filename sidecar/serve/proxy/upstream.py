@@ -1,7 +1,8 @@
 """Requests to the cluster. All carry the caller's identity: this process is not given the sidecar's."""
 
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Sequence
 
 import aiohttp
 from multidict import CIMultiDict, MultiMapping
@@ -12,6 +13,8 @@ from sidecar.serve.proxy.bodies import read_past
 
 OPAQUE_ID = "didyoumean-check"
 
+_REST_SECONDS = 10
+_UNSENT = aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError
 _THIS_HOP = {
     "connection", "expect", "host", "keep-alive", "proxy-authenticate", "proxy-authorization",
     "proxy-connection", "te", "trailer", "transfer-encoding", "upgrade",
@@ -29,19 +32,41 @@ def end_to_end(headers: MultiMapping[str]) -> CIMultiDict[str]:
 
 
 class Upstream:
-    def __init__(self, session: aiohttp.ClientSession, url: str) -> None:
-        self._session, self._url = session, url
+    """The nodes take turns. One that has failed comes last for a while."""
 
-    def request(
+    def __init__(self, session: aiohttp.ClientSession, urls: Sequence[str]) -> None:
+        self._session, self._urls, self._resting = session, deque(urls), dict.fromkeys(urls, 0.0)
+
+    async def request(
         self,
         method: str,
         raw_path: str,
         headers: MultiMapping[str],
         body: bytes | AsyncIterator[bytes] | None,
-    ) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
-        """`raw_path` starts with a slash, so it cannot change the host."""
-        url = URL(self._url + raw_path, encoded=True)
-        return self._session.request(method, url, headers=headers, data=body, allow_redirects=False)
+        *,
+        repeatable: bool,
+    ) -> aiohttp.ClientResponse:
+        """Any request goes to the next node if it could not be sent. One that may have arrived is sent again
+        only if `repeatable`, since a write must not be made twice.
+
+        `raw_path` starts with a slash, so it cannot change the host.
+        """
+
+        async def send(node: str) -> aiohttp.ClientResponse:
+            url = URL(node + raw_path, encoded=True)
+            return await self._session.request(method, url, headers=headers, data=body, allow_redirects=False)
+
+        self._urls.rotate()
+        now = time.monotonic()
+        nodes = sorted(self._urls, key=lambda node: self._resting[node] > now)
+        for node in nodes:
+            try:
+                return await send(node)
+            except aiohttp.ClientConnectionError as error:
+                self._resting[node] = time.monotonic() + _REST_SECONDS
+                if not (repeatable or isinstance(error, _UNSENT)):
+                    raise
+        return await send(nodes[0])  # It may only have closed an idle connection.
 
     async def ask(self, raw_path: str, caller: MultiMapping[str], body: bytes, syntax: str) -> bytes:
         """POST on the caller's behalf. `syntax` is `json` or `x-ndjson`."""
@@ -57,7 +82,7 @@ class Upstream:
         else:
             headers["Content-Type"] = f"application/{syntax}"
         headers["X-Opaque-Id"] = "/".join([OPAQUE_ID, *caller.getall("X-Opaque-Id", [])])
-        async with self.request("POST", raw_path, headers, body) as reply:
+        async with await self.request("POST", raw_path, headers, body, repeatable=True) as reply:
             content = await read_past(reply.content, MAX_REPLY_BYTES)
             if reply.status != 200 or not reply.content.at_eof():
                 raise Unanswered(f"status {reply.status} and {len(content)} bytes")
