@@ -17,6 +17,7 @@ from sidecar.text.slips import (
     COST_IF_MISSING,
     COST_IF_WRONG,
     DOUBLING,
+    MISSING,
     ONE_SLIP,
     SWAPPED,
     symbol,
@@ -24,6 +25,8 @@ from sidecar.text.slips import (
 
 LONGEST_KEY = 96
 MOST_FOUND = 512
+CROWDED = 2_000_000
+"""Nodes: the readings of some 100,000 titles."""
 _FAR = 1 << 20
 
 
@@ -63,11 +66,14 @@ def build_lexicon(values: Iterable[tuple[str, int, int]]) -> Lexicon:
     )
 
 
-def similar(lexicon: Lexicon, typed: str, bound: int = 0) -> list[list[int]]:
-    """Rows (entry, cost, key length) for each key that slips costing at most `bound` turn into `typed`."""
-    points = code_points(typed)
+def similar(lexicon: Lexicon, typed: str, bound: int = 0, *, titles: bool = False) -> list[list[int]]:
+    """Rows (entry, cost, key length) for each key that slips costing at most `bound` turn into `typed`.
+
+    Among very many `titles` any opening is near thousands, so there it must be typed more exactly.
+    """
+    points, crowded = code_points(typed), titles and len(lexicon.char) > CROWDED
     found: list[list[int]] = (
-        _near(lexicon, points, bound) if bound else _prefixes(lexicon, points, len(typed))
+        _near(lexicon, points, bound, crowded) if bound else _prefixes(lexicon, points, len(typed))
     ).tolist()
     return found
 
@@ -105,7 +111,7 @@ def _prefixes(lexicon: Lexicon, typed: Ints, shortest: int) -> Ints:
 
 
 @Kernel
-def _near(lexicon: Lexicon, typed: Ints, bound: int) -> Ints:
+def _near(lexicon: Lexicon, typed: Ints, bound: int, crowded: bool) -> Ints:
     """Only one slip is allowed among the first few letters, which spares the search most of the trie."""
     found, count, n = np.empty((MOST_FOUND, 3), np.int32), 0, len(typed)
     band = 1 + bound // 100
@@ -134,6 +140,9 @@ def _near(lexicon: Lexicon, typed: Ints, bound: int) -> Ints:
                 least = min(least, table[d - 1, j - 1] + SWAPPED)
         if table[d, n] <= bound:
             count = _collect(lexicon, node, table[d, n], d, found, count)
-        hopeless = least > min(bound, ONE_SLIP + 25 * max(d - 2, 0)) or d >= n + band
+        allowed = ONE_SLIP + 25 * max(d - 2, 0)
+        if crowded:
+            allowed = MISSING - 1 if d == 1 else ONE_SLIP + 25 * max(d - 9, 0)
+        hopeless = least > min(bound, allowed) or d >= n + band
         node = lexicon.skip[node] if hopeless else node + 1
     return found[:count]

@@ -106,7 +106,7 @@ class JapaneseProposer:
         extra, kind = (CONVERSION_COST, Kind.CONVERSION) if has_kanji else (READING_COST, Kind.READING)
         for key in sorted(keys):
             for entry, cost, _ in similar(
-                self._snapshot.readings, key, 0 if has_kanji else reading_budget(len(key))
+                self._snapshot.readings, key, 0 if has_kanji else reading_budget(len(key)), titles=True
             ):
                 title = self._snapshot.spellings.at(entry)
                 if japanese.spelling_key(title) == spelling:
@@ -115,7 +115,7 @@ class JapaneseProposer:
                     yield entry, cost + extra, kind
         # A slip can fall between two tokens, or change where they are cut: ダおメやじ → ダメおやじ.
         if len(key := japanese.title_key(text)) >= SHORTEST_TITLE and not text.isascii():
-            for entry, cost, _ in similar(self._snapshot.titles, key, slips.ONE_SLIP):
+            for entry, cost, _ in similar(self._snapshot.titles, key, slips.ONE_SLIP, titles=True):
                 if cost and _NUMBER.findall(fold(self._snapshot.spellings.at(entry))) == _NUMBER.findall(
                     fold(text)
                 ):

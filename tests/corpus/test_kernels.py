@@ -70,3 +70,13 @@ print(json.dumps([plain, compiled, warmed, [len(each.run.signatures) for each in
     plain, compiled, warmed, used = json.loads(subprocess.check_output([sys.executable, "-c", script]))
     assert compiled == plain
     assert warmed == used
+
+
+def test_among_very_many_titles_only_the_opening_must_be_exact(monkeypatch):
+    monkeypatch.setattr("sidecar.corpus.lexicon.CROWDED", 0)
+    lexicon = build_lexicon([("gingatetudonoyoru", 0, 7)])
+    found = {
+        typed: [bool(similar(lexicon, typed, 300, titles=titles)) for titles in (False, True)]
+        for typed in ("gingatetidonoyori", "pingatetudonoyoru")
+    }
+    assert found == {"gingatetidonoyori": [True, True], "pingatetudonoyoru": [True, False]}
