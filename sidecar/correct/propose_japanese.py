@@ -12,7 +12,7 @@ from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.guard import Span
 from sidecar.correct.kinds import Kind
 from sidecar.correct.lattice import Lattice, Option, Packed, pack
-from sidecar.text import japanese, slips
+from sidecar.text import general, japanese, slips
 from sidecar.text.fold import fold
 from sidecar.text.tokens import Script, Token
 
@@ -99,7 +99,12 @@ class JapaneseProposer:
 
     def _titles(self, text: str, has_kanji: bool) -> Iterator[Option]:
         # As written, and with kanji, numbers and English words (`no dance`) as the dictionary reads them.
-        keys = {japanese.sound_key(japanese.spoken(text))}
+        # But `key board` is not read as キーボード where the documents have `keyboard` too.
+        joined = text.lower().replace(" ", "")
+        is_english = (
+            text.isascii() and joined in self._snapshot.token_ids and general.is_common(joined, ("en",))
+        )
+        keys = set() if is_english and " " in text else {japanese.sound_key(japanese.spoken(text))}
         if not has_kanji:
             keys.add(japanese.sound_key(text))
         spelling = japanese.spelling_key(text)
