@@ -100,7 +100,7 @@ class Rig:
         return Sample(has_typo, answered, bool(offered(reply)), 1000 * (time.perf_counter() - began))
 
     @contextmanager
-    def load(self, pause: float = 0.01) -> Iterator[list[Sample]]:
+    def load(self) -> Iterator[list[Sample]]:
         """For each hook, one client that finds hits and one that makes typos."""
         samples: list[Sample] = []
         with repeating(
@@ -109,7 +109,7 @@ class Rig:
                 for hook in self.hooks
                 for has_typo in (False, True)
             ],
-            pause,
+            pause=0.01,
         ):
             yield samples
 

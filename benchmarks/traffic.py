@@ -42,8 +42,8 @@ def measure(node: Node) -> dict[str, Row]:
                 _, times = in_turns(systems, [*range(len(bodies) // 3)])
                 return {name: median(each[len(each) // 2 :]) for name, each in times.items()}
 
-            def searches(texts: list[str], **more: object) -> list[bytes]:
-                return [json.dumps({"query": match(text), **more}).encode() for text in texts]
+            def searches(texts: list[str]) -> list[bytes]:
+                return [json.dumps({"query": match(text)}).encode() for text in texts]
 
             found = [" ".join(title.split()[:2]) for title in titles[:30_000]]
             rows["with hits"] = compare(f"/{index}/_search", searches(found))

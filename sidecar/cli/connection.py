@@ -5,7 +5,6 @@ from typing import Annotated
 
 from sidecar.cli.options import option
 
-CLUSTER = option("cluster", "The cluster, as http(s)://[USER:PASSWORD@]HOST:PORT.", "URL")
 ApiKey = Annotated[str | None, option("api-key", "An API key for the cluster.", "KEY")]
 ClusterCa = Annotated[Path | None, option("cluster-ca", "The CA of the cluster's certificate.", "PEM")]
 ClusterCert = Annotated[Path | None, option("cluster-cert", "A client certificate for the cluster.", "PEM")]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sidecar.cli.connection import CLUSTER, ApiKey, ClusterCa, ClusterCert, ClusterKey, Token
-from sidecar.cli.options import DATA, INDEX, Json, option
+from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey, Token
+from sidecar.cli.options import CLUSTER, DATA, INDEX, Json, option
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:

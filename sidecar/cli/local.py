@@ -12,6 +12,7 @@ from sidecar.errors import UserError
 
 if TYPE_CHECKING:
     from sidecar.correct.corrector import Corrector
+    from sidecar.correct.rules import Rules
 
 T = TypeVar("T")
 _INTERPRETED_SECONDS = 1.0
@@ -50,6 +51,13 @@ def corrector_from(
         except UserError as error:
             typer.echo(f"didyoumean: going on with the snapshot alone: {error}", err=True)
     return Corrector(Snapshot.open(folder), models)
+
+
+def rules_from(data: Path | None, index: str | None) -> "Rules":
+    from sidecar.correct.rules import NO_RULES
+    from sidecar.lists.live import rules_in
+
+    return rules_in(data, index or "") if data else NO_RULES
 
 
 def typed_lines() -> Iterator[str]:

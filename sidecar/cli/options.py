@@ -16,10 +16,9 @@ def option(name: str, help: str, metavar: str | None = None) -> Any:
 
 DATA = option("data", "The folder that holds snapshots and lists.", "DIR")
 INDEX = option("index", "An index or alias.", "NAME")
+CLUSTER = option("cluster", "The cluster, as http(s)://[USER:PASSWORD@]HOST:PORT.", "URL")
 
-Cluster = Annotated[
-    str | None, option("cluster", "The cluster, as http(s)://[USER:PASSWORD@]HOST:PORT.", "URL")
-]
+Cluster = Annotated[str | None, CLUSTER]
 Fields = Annotated[
     list[str] | None, option("field", "A field or column to learn from. Default: all text.", "F")
 ]

@@ -3,18 +3,15 @@
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from sidecar.cli.local import corrector_from, speeding_up
+from sidecar.cli.local import corrector_from, rules_from, speeding_up
 from sidecar.cli.options import DATA, INDEX, Docs, Encoding, Fields, Json, Log, PolicyOption, QueryField
 from sidecar.cli.reports import Top, show
 from sidecar.correct.suggestion import Policy
 from sidecar.quality import text
-
-if TYPE_CHECKING:
-    from sidecar.correct.rules import Rules
 
 app = typer.Typer()
 
@@ -41,7 +38,7 @@ def replay(
     if summary := searches.bad.summary():
         typer.echo(summary, err=True)
     corrector = corrector_from(docs, field, None, encoding, data, index)
-    found = replay(counted, corrector, _rules(data, index), policy, _paced)
+    found = replay(counted, corrector, rules_from(data, index), policy, _paced)
     show(found, text.replay_lines(found, top), json)
 
 
@@ -59,17 +56,11 @@ def explain(
 ) -> None:
     """Show why each candidate for a query won or lost."""
     from sidecar.quality.explanation import explain
+    from sidecar.text.fold import encodable
 
     corrector = corrector_from(docs, field, log, encoding, data, index)
-    found = explain([corrector], _rules(data, index), policy, query.encode(errors="replace").decode())
+    found = explain([corrector], rules_from(data, index), policy, encodable(query))
     show(found, text.explanation_lines(found), json)
-
-
-def _rules(data: Path | None, index: str | None) -> "Rules":
-    from sidecar.correct.rules import NO_RULES
-    from sidecar.lists.live import rules_in
-
-    return rules_in(data, index or "") if data else NO_RULES
 
 
 def _paced(queries: list[str]) -> Iterable[str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sidecar.cli.local import corrector_from, speeding_up, typed_lines
+from sidecar.cli.local import corrector_from, rules_from, speeding_up, typed_lines
 from sidecar.cli.options import DATA, INDEX, Docs, Encoding, Fields, Json, Log, PolicyOption
 from sidecar.correct.suggestion import Policy, Suggestion
 
@@ -34,10 +34,8 @@ def suggest(
     json: Json = False,
 ) -> None:
     """Correct queries against a file or a snapshot, with no server."""
-    from sidecar.lists.live import rules_in
-
     corrector = corrector_from(docs, field, log, encoding, data, index)
-    rules = rules_in(data, index or "") if data else None
+    rules = rules_from(data, index)
     for query, suggestions in answers(corrector, queries or typed_lines(), rules, policy):
         typer.echo(_as_json(query, suggestions or []) if json else as_text(query, suggestions))
 

@@ -153,6 +153,7 @@ class Corrector:
                 if candidate and not rules.forbids(text, candidate.text):
                     yield candidate, comparison().features(candidate)
 
+        # All paths come first, as proposing them counts the rivals that each is measured by.
         found = list(measured(list(self._proposer.paths(lattice, typed, matching))))
         if self.models is None or is_settled(found):
             return found

@@ -55,8 +55,8 @@ class _Replaced(NamedTuple):
 class Comparison:
     """The typed query, against which each candidate is measured.
 
-    A token's commonness is its log-probability by the general word lists, its frequency that in the corpus,
-    and its fluency that in the corpus after the tokens before it.
+    A token's commonness is its log-probability by the general word lists, and its fluency that in the corpus
+    after the tokens before it.
     """
 
     def __init__(self, snapshot: Snapshot, lattice: Lattice, typed: Path, matching: Matching) -> None:
@@ -178,17 +178,13 @@ class Comparison:
     def _commonness(self, piece: Piece) -> float:
         return general.token_log_probability(piece.text.lower(), piece.script, self._languages)
 
-    def _frequency(self, piece: Piece) -> float:
-        if piece.token == UNKNOWN:
-            return self._unseen + self._commonness(piece)
-        return float(self._snapshot.ngrams.log_probability[piece.token])
-
     def _fluency(self, pieces: list[Piece]) -> list[float]:
         tokens = [piece.token for piece in pieces]
         each: list[float] = log_probabilities(self._snapshot.ngrams, np.array(tokens, np.int32)).tolist()
         if UNKNOWN in tokens:
             return [
-                self._frequency(p) if p.token == UNKNOWN else v for p, v in zip(pieces, each, strict=True)
+                self._unseen + self._commonness(p) if p.token == UNKNOWN else v
+                for p, v in zip(pieces, each, strict=True)
             ]
         return each
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 import regex
 
 from sidecar.correct.suggestion import Edit, Suggestion, apply_edits
-from sidecar.correct.terms import normal
 from sidecar.text import general
+from sidecar.text.fold import normal
 from sidecar.text.tokens import Script, pieces, tokenize
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}]+")

@@ -42,11 +42,11 @@ class TextProposer:
         documents, entries = self._snapshot.documents, [arc.entry for arc in typed]
         slack = 1 + (len(typed) >= 5) + (len(typed) >= 10)
         gaps, fields = fillings(documents, self._snapshot.ngrams, np.array(entries, np.int32), slack)
-        ranked = []
-        for i, j, a, *_ in gaps.tolist():
+        rows, ranked = gaps.tolist(), []
+        for i, j, a, *_ in rows:
             if j - i == 1 and a != NOTHING:
                 lattice.rivals[i] += 1
-        for i, j, *filling, fluency in sorted(gaps.tolist(), key=_promise)[: FROM_GAPS + 2]:
+        for i, j, *filling, fluency in sorted(rows, key=_promise)[: FROM_GAPS + 2]:
             meant = [*entries[:i], *(token for token in filling if token != NOTHING), *entries[j:]]
             if path := self.aligned(lattice, typed, meant):
                 ranked.append((sum([arc.cost for arc in path]) - fluency, path))

@@ -8,7 +8,8 @@ from functools import lru_cache
 from sidecar.correct.guard import Whitelist
 from sidecar.correct.pins import pinned_suggestion
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Suggestion
-from sidecar.correct.terms import Terms, key_of, normal, phrases
+from sidecar.correct.terms import Terms, key_of, phrases
+from sidecar.text.fold import normal
 from sidecar.text.obscene import is_obscene
 from sidecar.text.tokens import tokenize
 

@@ -5,16 +5,11 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 
-from sidecar.text.fold import fold
+from sidecar.text.fold import fold, normal
 from sidecar.text.tokens import Script, Token, tokenize
 
 _KANA = re.compile(r".[ﾞﾟ\u3099\u309a]?")
 _OWN_KEY = re.compile(r"\w+(?: \w+)*|[\u4e00-\u9fff]+", re.ASCII)
-
-
-def normal(text: str) -> str:
-    """Case, width and spacing aside."""
-    return " ".join(fold(text).split())
 
 
 def _units(tokens: list[Token]) -> Iterator[Token]:

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 import msgspec
 
 from sidecar.engine.clauses import Path, at, replaced
-from sidecar.engine.literal import INNER_HITS, normal
+from sidecar.engine.literal import INNER_HITS
 from sidecar.engine.readings import Reading
 from sidecar.engine.search import Json
-
-TAG = "didyoumean-check"
-"""The statistics group of every check, by which it can be told from a user's search in a slow log."""
+from sidecar.engine.suggest import CHECK_TAG
+from sidecar.text.fold import normal
 
 _SIZES = (3, 50, 1000)
 """The first page nearly always holds the word. The others are for `sheets` where most hits say `sheet`."""
@@ -45,7 +44,7 @@ def check(search: Json, reading: Reading, text: str, word: str, required: str = 
     A hit must also match each of the `required` words.
     """
     fields = _searched(reading)
-    search = _requiring(rewritten(search, reading, text), reading, required)
+    search = _requiring(rewritten(search, reading, text), reading, fields, required)
     quick = _steered(search, reading, fields, text, word, rank=False)
     thorough = _steered(search, reading, fields, text, word, rank=True)
     fetched = {joins: reading.schema.with_copied(names) for joins, names in fields.items()}
@@ -64,7 +63,7 @@ def rewritten(search: Json, reading: Reading, text: str) -> Json:
 
 def with_all_words(search: Json, reading: Reading) -> bytes:
     """A search for one document that matches all the words as they were typed."""
-    return _fetching(_requiring(search, reading, reading.words.plain), {}, 1, ())
+    return _fetching(_requiring(search, reading, _searched(reading), reading.words.plain), {}, 1, ())
 
 
 def _searched(reading: Reading) -> dict[tuple[Path, ...], list[str]]:
@@ -76,9 +75,8 @@ def _searched(reading: Reading) -> dict[tuple[Path, ...], list[str]]:
     return fields
 
 
-def _requiring(search: Json, reading: Reading, words: str) -> Json:
+def _requiring(search: Json, reading: Reading, fields: dict[tuple[Path, ...], list[str]], words: str) -> Json:
     """Word by word, since `red kettle` may well have `red` in one field and `kettle` in another."""
-    fields = _searched(reading)
     for clause, _ in reading.clauses if words else ():
         names = fields[clause.place.joins]
         each = [_match(word, names, operator="and", zero_terms_query="all") for word in words.split()]
@@ -134,5 +132,5 @@ def _fetching(
         inner = {"name": f"{INNER_HITS}-{number}", "size": min(size, _MAX_INNER_HITS), **fetch(joins)}
         search = replaced(search, (*joins[-1], "inner_hits"), inner)
     return msgspec.json.encode(
-        {**search, **fetch(()), "size": size, "track_total_hits": False, "stats": [TAG]}
+        {**search, **fetch(()), "size": size, "track_total_hits": False, "stats": [CHECK_TAG]}
     )

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import regex
 
 from sidecar.engine.search import Json
-from sidecar.text.fold import fold
+from sidecar.text.fold import normal
 
 CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ーｰ"
 INNER_HITS = "didyoumean"
@@ -17,10 +17,6 @@ INNER_HITS = "didyoumean"
 
 _IN_WORD = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{CJK}]]"
 _INSIDE_A_WORD = regex.compile(rf"(?V1)(?<={_IN_WORD})(?={_IN_WORD})")
-
-
-def normal(text: str) -> str:
-    return " ".join(fold(text).split())
 
 
 def holds(text: str, word: str) -> bool:

@@ -9,6 +9,8 @@ from sidecar.correct.suggestion import Edit
 
 MODE_HEADER = "X-Didyoumean-Mode"
 """How a caller asks for less than the index's mode. A URL parameter or `ext` would be a 400."""
+CHECK_TAG = "didyoumean-check"
+"""The statistics group and X-Opaque-Id by which a check is told from a user's search in a slow log."""
 
 _Object = dict[str, msgspec.Raw]
 

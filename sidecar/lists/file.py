@@ -12,7 +12,7 @@ import msgspec
 from sidecar.errors import UserError
 from sidecar.lists.entries import Change, Entry, Kind, State, id_prefix
 from sidecar.lists.store import BATCH, KEPT_CHANGES, KEPT_STEPS, Revision, Step, Store
-from sidecar.text.fold import fold
+from sidecar.text.fold import encodable, normal
 
 FORMAT = 1
 _SCHEMA = [
@@ -83,7 +83,7 @@ class FileStore:
             where, values = f"{where} AND id > ? AND id < ?", [*values, prefix, prefix + _LAST]
         elif scope is not None:
             where, values = f"{where} AND json_extract(CAST(entry AS TEXT), '$[1]') = ?", [*values, scope]
-        if search := " ".join(fold(search.encode(errors="replace").decode()).split()):
+        if search := normal(encodable(search)):
             # The quick test on the whole id would also find the names of the list and the index.
             rest = "substr(id, instr(id, char(9)) + 1)"
             where += f""" AND (instr(id, ?) AND instr(substr({rest}, instr({rest}, char(9))), ?)

@@ -11,6 +11,7 @@ import msgspec
 
 from sidecar.engine.readings import readings
 from sidecar.engine.schema import Schema
+from sidecar.engine.suggest import CHECK_TAG
 from sidecar.files.lines import BadLines
 from sidecar.logs.records import Search
 from sidecar.times import parse_time
@@ -19,7 +20,6 @@ LINE = re.compile(r'took_millis(?:\[|": ?)')
 _TEXT = re.compile(r"\[([^]]+)\]\[[^]]*\]\[([^]]+)\] ?\[[^]]*\] (\[\S+\]\[\d+\])? ?took\[(.*?), source\[(.*)")
 _SOURCE_END = re.compile(r"\], (?:extra_source|id)\[[^]]*\](?:, \w+\[[^]]*\])*,? *$|\],? *$")
 _HITS, _SHARDS = re.compile(r"total_hits\[(\d+)"), re.compile(r"total_shards\[(\d+)")
-_CHECK = "didyoumean-check"
 _SAME_SEARCH_SECONDS = 2
 
 
@@ -49,7 +49,7 @@ def read_slow_log(lines: Iterable[str], bad: BadLines) -> Iterator[Search]:
     """Each search once, however many lines it left. The sidecar's own checks are no user's searches."""
     waiting: dict[str, _Gathered] = {}
     for number, text in enumerate(lines, 1):
-        if not text.strip() or _CHECK in text:
+        if not text.strip() or CHECK_TAG in text:
             continue
         try:
             line = _from_json(text) if text.lstrip().startswith("{") else _from_text(text)

@@ -7,7 +7,7 @@ import jaconv
 import regex
 
 from sidecar.text import japanese
-from sidecar.text.fold import bare, fold
+from sidecar.text.fold import bare, encodable, fold
 from sidecar.text.tokens import CJK
 
 _SCRIPTS = {
@@ -38,7 +38,7 @@ def latin_words(text: str) -> list[str]:
 
 def simplify(text: str) -> str:
     """Case, width and punctuation set aside, and in Japanese the spaces too."""
-    text = fold(text.encode(errors="replace").decode())
+    text = fold(encodable(text))
     return " ".join(latin_words(text)) if classify(text) == "latin" else _GAPS.sub("", text)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from sidecar.text.fold import fold
+from sidecar.text.fold import normal
 from sidecar.text.tokens import Script, tokenize
 
 
@@ -19,12 +19,12 @@ class Outcome(NamedTuple):
 
     @property
     def errors(self) -> int:
-        return Levenshtein.distance(_plain(self.given), _plain(self.right))
+        return Levenshtein.distance(normal(self.given), normal(self.right))
 
 
 def figures(outcomes: Sequence[Outcome]) -> dict[str, float]:
-    changed = [each for each in outcomes if _plain(each.given) != _plain(each.typed)]
-    correct = [each for each in outcomes if _plain(each.right) == _plain(each.typed)]
+    changed = [each for each in outcomes if normal(each.given) != normal(each.typed)]
+    correct = [each for each in outcomes if normal(each.right) == normal(each.typed)]
     fixed, typos = sum(not each.errors for each in changed), len(outcomes) - len(correct)
     return {
         "precision": _share(fixed, len(changed)),
@@ -32,7 +32,7 @@ def figures(outcomes: Sequence[Outcome]) -> dict[str, float]:
         "f1": _share(2 * fixed, len(changed) + typos),
         "exact_match": _share(sum(not each.errors for each in outcomes), len(outcomes)),
         "cer": _share(
-            sum(each.errors for each in outcomes), sum(len(_plain(each.right)) for each in outcomes)
+            sum(each.errors for each in outcomes), sum(len(normal(each.right)) for each in outcomes)
         ),
         "pass_through": _share(sum(not each.errors for each in correct), len(correct)),
         "queries": len(outcomes),
@@ -52,10 +52,6 @@ def worst(outcomes: Sequence[Outcome], count: int) -> list[Outcome]:
     return sorted((each for each in outcomes if each.errors), key=lambda each: (-each.score, -each.errors))[
         :count
     ]
-
-
-def _plain(text: str) -> str:
-    return " ".join(fold(text).split())
 
 
 def _share(part: int, whole: int) -> float:

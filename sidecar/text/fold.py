@@ -15,6 +15,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).lower()
 
 
+def normal(text: str) -> str:
+    """`fold`, and with white space as single spaces between words."""
+    return " ".join(fold(text).split())
+
+
 def bare(text: str) -> str:
     """`fold`, and set accents aside too: `Café` → `cafe`. Voicing marks on kana stay."""
     if text.isascii() or _ALREADY_BARE.fullmatch(text):

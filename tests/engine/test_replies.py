@@ -6,9 +6,10 @@ import pytest
 from support import match
 
 from sidecar.correct.suggestion import Edit
-from sidecar.engine.literal import holds, normal
+from sidecar.engine.literal import holds
 from sidecar.engine.replies import Emptiness, emptiness
 from sidecar.engine.suggest import Entry, has_options, highlighted, utf16_length, with_suggestions
+from sidecar.text.fold import normal
 
 NONE, SOME = {"query": match("walet")}, {"query": match("wallet")}
 

@@ -9,9 +9,8 @@ from multidict import CIMultiDict, MultiMapping
 from yarl import URL
 
 from sidecar.engine.limits import MAX_REPLY_BYTES
+from sidecar.engine.suggest import CHECK_TAG
 from sidecar.serve.proxy.bodies import read_past
-
-OPAQUE_ID = "didyoumean-check"
 
 _REST_SECONDS = 10
 _UNSENT = aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError
@@ -81,7 +80,7 @@ class Upstream:
             headers.setdefault("Accept", f"{family}+json{version}")
         else:
             headers["Content-Type"] = f"application/{syntax}"
-        headers["X-Opaque-Id"] = "/".join([OPAQUE_ID, *caller.getall("X-Opaque-Id", [])])
+        headers["X-Opaque-Id"] = "/".join([CHECK_TAG, *caller.getall("X-Opaque-Id", [])])
         async with await self.request("POST", raw_path, headers, body, repeatable=True) as reply:
             content = await read_past(reply.content, MAX_REPLY_BYTES)
             if reply.status != 200 or not reply.content.at_eof():
