@@ -59,6 +59,14 @@ groups:
         annotations:
           summary: One correction in a hundred takes over 100 ms. See didyoumean_stage_seconds.
 
+      # A refused _msearch costs no suggestion, since single searches follow it.
+      - alert: DidYouMeanChecksRefused
+        expr: sum by (api) (rate(didyoumean_refused_checks_total{api!="_msearch"}[15m])) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Some callers of the proxy get no suggestions, as they may not use {{ $labels.api }}.
+
       - alert: DidYouMeanListsStale
         expr: didyoumean_lists_current == 0
         for: 2m

@@ -1,6 +1,7 @@
 """The `_msearch` format: the caller's searches going in, and the checks going out."""
 
 from collections.abc import Iterable, Mapping
+from urllib.parse import quote
 
 import msgspec
 
@@ -43,6 +44,19 @@ def check_header(params: Mapping[str, str], line: bytes = b"") -> Json:
 def named_indices(header: Json) -> str:
     names = header.get("index") or header.get("indices") or ""
     return names if isinstance(names, str) else ",".join(names)
+
+
+def as_single_search(header: Json) -> tuple[str, dict[str, str]]:
+    """What a header says, as the start of a `_search` path (empty if it names no index) and parameters."""
+
+    def spelt(value: object) -> str:
+        if isinstance(value, list):
+            return ",".join(map(spelt, value))
+        return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+    names = quote(named_indices(header), safe=",*")
+    params = {key: spelt(value) for key, value in header.items() if key not in ("index", "indices")}
+    return names and f"/{names}", params
 
 
 def join_request(header: Json, bodies: Iterable[bytes]) -> bytes:

@@ -40,6 +40,10 @@ class _Reply(msgspec.Struct):
     clusters: _Parts | None = msgspec.field(name="_clusters", default=None)
 
 
+class _Extended(msgspec.Struct):
+    ext: dict[str, msgspec.Raw] = {}
+
+
 def starts_with_hits(head: bytes | memoryview) -> bool:
     return _FIRST_HIT.search(head, 0, HEAD_BYTES) is not None
 
@@ -55,6 +59,14 @@ def emptiness(reply: bytes | msgspec.Raw) -> Emptiness | None:
 
 def is_complete(reply: bytes | msgspec.Raw) -> bool:
     return _complete(reply) is not None
+
+
+def with_ubi_of(original: bytes | msgspec.Raw, reply: bytes | msgspec.Raw) -> bytes | msgspec.Raw:
+    """`reply` with the query ID that UBI gave the original search, by which the client reports clicks."""
+    if not (ubi := msgspec.json.decode(original, type=_Extended).ext.get("ubi")):
+        return reply
+    ext = {**msgspec.json.decode(reply, type=_Extended).ext, "ubi": ubi}
+    return msgspec.json.encode({**msgspec.json.decode(reply, type=dict[str, msgspec.Raw]), "ext": ext})
 
 
 def _complete(reply: bytes | msgspec.Raw) -> _Reply | None:

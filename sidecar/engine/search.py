@@ -61,9 +61,7 @@ def read_search(body: bytes, params: Mapping[str, str], *, total_unknown: bool =
         kept["query"] = {"query_string": options}
     if "search_pipeline" in params:
         kept["search_pipeline"] = params["search_pipeline"]
-    if isinstance(kept.get("ext"), dict):
-        # A pipeline may filter by `ext`, so it stays, but `ubi` would log each check as a user's query.
-        kept["ext"].pop("ubi", None)
+    _drop_ubi(kept)
     if "query" not in kept:
         return None
     versions = params.get("seq_no_primary_term", search.get("seq_no_primary_term", False))
@@ -74,6 +72,13 @@ def read_search(body: bytes, params: Mapping[str, str], *, total_unknown: bool =
 def with_query(body: bytes, params: Mapping[str, str], query: bytes) -> tuple[bytes, dict[str, str]]:
     """The same search with another query: its body on one line, and its URL parameters."""
     search = msgspec.json.decode(body.strip() or params.get("source") or "{}", type=Json)
+    _drop_ubi(search)
     dropped = {*_QUERY_STRING_PARAMS, "source", "source_content_type"}
     kept = {key: value for key, value in params.items() if key not in dropped}
     return msgspec.json.encode({**search, "query": msgspec.Raw(query)}), kept
+
+
+def _drop_ubi(search: Json) -> None:
+    """UBI would log the search again as a user's query. A pipeline may filter by the rest of `ext`."""
+    if isinstance(search.get("ext"), dict):
+        search["ext"].pop("ubi", None)

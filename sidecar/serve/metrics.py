@@ -25,6 +25,10 @@ LISTS_CURRENT = _gauge("didyoumean_lists_current", "0 while the last good copy o
 JOURNAL_WRITABLE = _gauge("didyoumean_journal_writable", "0 while the journal cannot be written.")
 AUDIT_WRONG = _gauge("didyoumean_audit_wrong_ratio", "The wrong share of the latest settled audit sample.")
 
+_REFUSED = Counter(
+    "didyoumean_refused_checks", "Requests of the proxy's that the caller may not make.", ["api"]
+)
+REFUSED = {api: _REFUSED.labels(api) for api in ("_msearch", "_search", "_render/template")}
 _OUTCOMES = Counter("didyoumean_corrections", "Zero-hit searches by what came of them.", ["outcome"])
 _FEEDBACK = Counter("didyoumean_feedback", "Feedback on suggestions. Clicks include first_clicks.", ["kind"])
 _FIGURES = {

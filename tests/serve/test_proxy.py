@@ -3,7 +3,9 @@
 import asyncio
 import gzip
 import json
+import re
 import socket
+from uuid import uuid4
 
 import elasticsearch
 import elasticsearch.helpers
@@ -11,7 +13,7 @@ import pytest
 import urllib3
 from opensearchpy import AsyncOpenSearch, OpenSearch, helpers
 from shop import FIXED, LEFT_ALONE, ONLY_BY_THE_PLUGIN, RESCUED, RIGHT, TYPO, open_shop, short
-from support import Sidecar, gateway, match, ndjson, offered
+from support import Sidecar, gateway, match, ndjson, offered, run
 
 JSON = {"Content-Type": "application/json"}
 ES_JSON = "application/vnd.elasticsearch+json; compatible-with=8"
@@ -33,8 +35,11 @@ def front(engine):
         if "vnd.elasticsearch" in request.headers.get("Accept", ""):
             reply = engine.send(request.method, request.path, request.body)
             return reply.status, {"Content-Type": ES_JSON, "X-Elastic-Product": "Elasticsearch"}, reply.data
-        if request.headers["X-Refuse"] and "_msearch" in request.path:
+        if request.headers["X-Refuse"] and re.search(request.headers["X-Refuse"], request.path):
             return 403, JSON, b"{}"
+        if b'"ubi"' in request.body:  # As the UBI plugin does, which this engine lacks.
+            reply = engine.ok("POST", request.path, {**json.loads(request.body), "ext": {}})
+            return 200, JSON, json.dumps({**reply, "ext": {"ubi": {"query_id": "q1"}}}).encode()
         return None
 
     with gateway(engine.url, intercept) as front:
@@ -149,8 +154,12 @@ def test_a_search_pipelines_filter_applies_to_checks(engine, proxy, shop):
     for tenant, expected in [("acme", FIXED), ("zenith", [])]:
         pipeline = {"request_processors": [{"filter_query": {"query": {"term": {"tenant": tenant}}}}]}
         engine.ok("PUT", f"/_search/pipeline/{shop}", pipeline)
-        assert offered(proxy.ok("POST", f"/{shop}/_search?search_pipeline={shop}", TYPO)) == expected
-        assert proxy.suggestions(shop, TYPO["query"], search_pipeline=pipeline) == expected
+        for caller in ({}, barred("_msearch")):
+            for path, body in [
+                (f"?search_pipeline={shop}", TYPO),
+                ("", {**TYPO, "search_pipeline": pipeline}),
+            ]:
+                assert offered(proxy.ok("POST", f"/{shop}/_search{path}", body, caller)) == expected
 
 
 def test_checks_go_as_the_caller(front, proxy, shop):
@@ -170,10 +179,66 @@ def test_the_sidecars_credentials_are_never_lent(front, proxy, shop):
     assert [each.headers["Authorization"] for each in seen] == [None, None]
 
 
+def barred(*apis):
+    """The headers of a new caller, whom the gateway refuses these."""
+    return {"Authorization": f"Bearer {uuid4()}", "X-Refuse": "|".join(apis)}
+
+
+def refusals(proxy):
+    return [proxy.metric(f'didyoumean_refused_checks_total{{api="_{api}') for api in ("m", "s", "r")]
+
+
+@pytest.mark.parametrize(("path", "body"), RESCUED, ids=short)
+def test_a_caller_without_msearch_is_rescued_alike(proxy, shop, path, body):
+    assert offered(proxy.ok("POST", f"/{shop}/{path}", body, barred("_msearch"))) == FIXED
+
+
+def test_single_checks_go_where_the_search_went(front, proxy, shop):
+    path, caller, before = f"/{shop}/_search?routing=r&preference=p", barred("_msearch"), refusals(proxy)
+    for refused in ([f"/{shop}/_msearch"], []):  # The refusal is remembered.
+        reply, seen = exchange(front, proxy, "POST", path, TYPO, caller)
+        assert (offered(reply.json()), [each.path for each in seen]) == (FIXED, [path, *refused, path])
+        assert seen[-1].headers["Authorization"] == caller["Authorization"]
+        assert seen[-1].headers["X-Opaque-Id"] == "didyoumean-check"
+    assert refusals(proxy) == [before[0] + 1, *before[1:]]
+    assert exchange(front, proxy, "POST", path, TYPO)[1][-1].path == f"/{shop}/_msearch"
+
+
+def test_single_checks_follow_a_header_line(front, engine, proxy, shop):
+    """The caller may use `_msearch/template`, which is a right of its own."""
+    names = [engine.alias(shop, name, filter={"term": {"tenant": name}}) for name in ("acme", "zenith")]
+    options = {"routing": "a b", "ignore_unavailable": True, "expand_wildcards": ["open", "hidden"]}
+    body = ndjson(*(line for name in names for line in ({"index": [name], **options}, {"source": TYPO})))
+    reply, seen = exchange(front, proxy, "POST", f"/{shop}/_msearch/template", body, barred("_msearch$"))
+    assert [offered(item) for item in reply.json()["responses"]] == [FIXED, []]
+    params = "routing=a+b&ignore_unavailable=true&expand_wildcards=open%2Chidden"
+    assert {each.path for each in seen if "/_search" in each.path} == {
+        f"/{name}/_search?{params}" for name in names
+    }
+
+
 def test_no_check_means_no_suggestion(front, proxy, shop):
-    for headers, requests in [({"X-Refuse": "1"}, 2), ({"Authorization": "AWS4-HMAC-SHA256 x"}, 1)]:
-        reply, seen = exchange(front, proxy, "POST", f"/{shop}/_search", TYPO, headers)
-        assert (reply.data, len(seen)) == (seen[0].reply, requests)
+    template, before = {"source": TYPO}, refusals(proxy)
+    for path, body, headers in [
+        ("_search/template", template, barred("_render")),
+        ("_search/template", template, barred("_msearch", "_search$")),
+        ("_search", TYPO, {"Authorization": "AWS4-HMAC-SHA256 x"}),
+    ]:
+        reply, seen = exchange(front, proxy, "POST", f"/{shop}/{path}", body, headers)
+        assert (reply.status, reply.data) == (200, seen[0].reply)
+    assert len(seen) == 1
+    assert all(now > then for now, then in zip(refusals(proxy), before, strict=True))
+
+
+def test_a_replaced_search_is_logged_by_ubi_once(front, shop, tmp_path):
+    run("pinned", "add", "billfold", "wallet", "--data", tmp_path).check_returncode()
+    with Sidecar(tmp_path, "--cluster", front.url, "--index", shop, "--mode", "replace") as proxy:
+        proxy.wait_until_ready()
+        body = {"query": match("billfold"), "ext": {"ubi": {"user_query": "billfold"}}}
+        reply, seen = exchange(front, proxy, "POST", f"/{shop}/_search", body)
+    assert [hit["_source"]["title"] for hit in reply.json()["hits"]["hits"]] == ["Leather wallet"]
+    assert reply.json()["ext"] == {"ubi": {"query_id": "q1"}}
+    assert sum(b'"ubi"' in each.body for each in seen) == 1
 
 
 def test_checks_use_elasticsearchs_media_types(front, proxy, shop):

@@ -7,21 +7,20 @@ import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from urllib.parse import urlencode
 
 import aiohttp
 import grpc
 import msgspec
 from multidict import MultiMapping
 
-from sidecar.engine import msearch
-from sidecar.engine.replies import Emptiness, is_complete
+from sidecar.engine.replies import Emptiness, is_complete, with_ubi_of
 from sidecar.engine.search import Json, with_query
 from sidecar.engine.suggest import Entry, Option, has_options, with_suggestions
 from sidecar.serve.log import log
 from sidecar.serve.proxy.checking import evidence
 from sidecar.serve.proxy.correctors import Connection
 from sidecar.serve.proxy.route import Route
+from sidecar.serve.proxy.searches import Searches
 from sidecar.serve.proxy.upstream import Unanswered, Upstream
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
@@ -41,10 +40,6 @@ class Sent:
     emptiness: Emptiness | None
 
 
-class _Rendered(msgspec.Struct):
-    template_output: msgspec.Raw
-
-
 @contextmanager
 def forgiving() -> Iterator[None]:
     try:
@@ -61,7 +56,8 @@ class Rescue:
     ) -> None:
         self.reply: bytes | None = None
         self.outcome: pb.Outcome | None = None
-        self._upstream, self._route, self._caller, self._search = upstream, route, caller, search
+        self._route, self._search = route, search
+        self._searches = Searches(upstream, route, caller, search.header)
         self._loop = asyncio.get_running_loop()
         self._deadline = self._loop.time() + seconds
 
@@ -80,13 +76,14 @@ class Rescue:
         if not answer.candidates or has_options(search.reply, answer.suggester):
             return
         async with asyncio.timeout_at(self._deadline):
-            passed = await evidence(answer, self._msearch)
+            passed = await evidence(answer, self._searches.run)
             first_hit = next(iter(passed.values()), "")[:_MAX_FIRST_HIT]
             self.outcome = pb.Outcome(receipt=answer.receipt, passed=passed, first_hit=first_hit)
             if passed and answer.suggester:
                 self._show(search.reply, [answer.suggester], answer, list(passed))
             if answer.replacement.query and 0 in passed:
-                reply = await self._search_again(*with_query(body, params, answer.replacement.query))
+                reply = await self._searches.again(*with_query(body, params, answer.replacement.query))
+                reply = with_ubi_of(search.reply, reply)
                 if is_complete(reply):
                     self._show(reply, [answer.suggester, answer.replacement.suggester], answer, [0])
                     self.outcome.replaced = True
@@ -106,19 +103,7 @@ class Rescue:
     async def _rendered(self) -> tuple[bytes, Mapping[str, str]]:
         template = self._search.body or self._route.params.get("source", "").encode()
         async with asyncio.timeout_at(self._deadline):
-            rendered = await self._upstream.ask("/_render/template", self._caller, template, "json")
+            rendered = await self._searches.render(template)
         # The rendered template replaces whatever these said.
         params = {k: v for k, v in self._route.params.items() if k not in ("q", "size", "from", "source")}
-        return bytes(msgspec.json.decode(rendered, type=_Rendered).template_output), params
-
-    async def _msearch(self, bodies: list[bytes], query_string: str = "") -> list[msgspec.Raw]:
-        lines = msearch.join_request(self._search.header, bodies)
-        path = f"{self._route.raw_index}/_msearch{query_string}"
-        return msearch.split_reply(await self._upstream.ask(path, self._caller, lines, "x-ndjson"))
-
-    async def _search_again(self, body: bytes, params: Mapping[str, str]) -> bytes | msgspec.Raw:
-        query_string = f"?{urlencode(params)}" if params else ""
-        if self._route.multi:
-            return (await self._msearch([body], query_string))[0]
-        path = f"{self._route.raw_index}/_search{query_string}"
-        return await self._upstream.ask(path, self._caller, body, "json")
+        return rendered, params

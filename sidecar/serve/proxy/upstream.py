@@ -23,6 +23,10 @@ _THIS_HOP = {
 class Unanswered(Exception):
     """The cluster refused a request of the proxy's own, or answered at too great a length."""
 
+    def __init__(self, status: int) -> None:
+        super().__init__("the reply is too long" if status == 200 else f"status {status}")
+        self.status = status
+
 
 def end_to_end(headers: MultiMapping[str]) -> CIMultiDict[str]:
     named = headers.get("Connection", "").lower().replace(",", " ").split()
@@ -84,5 +88,5 @@ class Upstream:
         async with await self.request("POST", raw_path, headers, body, repeatable=True) as reply:
             content = await read_past(reply.content, MAX_REPLY_BYTES)
             if reply.status != 200 or not reply.content.at_eof():
-                raise Unanswered(f"status {reply.status} and {len(content)} bytes")
+                raise Unanswered(reply.status)
             return content

@@ -1,0 +1,104 @@
+"""The searches that the proxy itself makes for a caller: the checks, and the search for a replacement."""
+
+import asyncio
+import time
+from collections.abc import Mapping
+from urllib.parse import urlencode
+
+import msgspec
+from multidict import MultiMapping
+
+from sidecar.engine import msearch
+from sidecar.engine.limits import MAX_REPLY_BYTES
+from sidecar.engine.search import Json
+from sidecar.serve import metrics
+from sidecar.serve.proxy.route import Route
+from sidecar.serve.proxy.upstream import Unanswered, Upstream
+
+_REFUSED = (401, 403, 404, 405)
+"""The security plugin answers 403. A gateway that lets only some paths through may answer any of these."""
+_SINGLES_AT_ONCE = 4
+_REMEMBER_SECONDS = 60
+_MAX_REMEMBERED = 4096
+
+_msearch_refused_at: dict[int, float] = {}
+"""By a hash of the caller's credentials. Each refusal costs a round trip and a line in the audit log."""
+
+
+class _Item(msgspec.Struct):
+    status: int = 200
+
+
+class _Rendered(msgspec.Struct):
+    template_output: msgspec.Raw
+
+
+class Searches:
+    """They go where one search of the caller's went, with the caller's identity."""
+
+    def __init__(self, upstream: Upstream, route: Route, caller: MultiMapping[str], header: Json) -> None:
+        """`header` is the `_msearch` header line that stands for that search."""
+        self._upstream, self._route, self._caller, self._header = upstream, route, caller, header
+
+    async def run(self, bodies: list[bytes], params: Mapping[str, str] = {}) -> list[msgspec.Raw]:
+        """A reply for each body, as `_msearch` gives them: one that failed has `error` and `status`."""
+        replies = await self._together(bodies, params) or await self._singly(bodies, params)
+        for reply in replies:
+            if msgspec.json.decode(reply, type=_Item).status in (401, 403):
+                metrics.REFUSED["_search"].inc()
+        return replies
+
+    async def again(self, body: bytes, params: Mapping[str, str]) -> bytes | msgspec.Raw:
+        """The caller's search with another body, answered in the same form."""
+        if self._route.multi:
+            return (await self.run([body], params))[0]
+        return await self._ask(f"{self._route.raw_index}/_search", params, body)
+
+    async def render(self, template: bytes) -> bytes:
+        """Only the engine can say exactly what a template stands for, so a refusal leaves no other way."""
+        try:
+            reply = await self._ask("/_render/template", {}, template)
+        except Unanswered as error:
+            if error.status in _REFUSED:
+                metrics.REFUSED["_render/template"].inc()
+            raise
+        return bytes(msgspec.json.decode(reply, type=_Rendered).template_output)
+
+    async def _together(self, bodies: list[bytes], params: Mapping[str, str]) -> list[msgspec.Raw] | None:
+        """None if this caller may not use `_msearch`."""
+        caller = hash(self._caller.get("Authorization"))
+        if time.monotonic() < _msearch_refused_at.get(caller, -_REMEMBER_SECONDS) + _REMEMBER_SECONDS:
+            return None
+        lines = msearch.join_request(self._header, bodies)
+        try:
+            reply = await self._ask(f"{self._route.raw_index}/_msearch", params, lines, "x-ndjson")
+        except Unanswered as error:
+            if error.status not in _REFUSED:
+                raise
+            metrics.REFUSED["_msearch"].inc()
+            if len(_msearch_refused_at) >= _MAX_REMEMBERED:
+                _msearch_refused_at.clear()
+            _msearch_refused_at[caller] = time.monotonic()
+            return None
+        return msearch.split_reply(reply)
+
+    async def _singly(self, bodies: list[bytes], params: Mapping[str, str]) -> list[msgspec.Raw]:
+        raw_index, own_params = msearch.as_single_search(self._header)
+        path, params = f"{raw_index or self._route.raw_index}/_search", {**params, **own_params}
+
+        async def search(body: bytes) -> bytes:
+            try:
+                return await self._ask(path, params, body)
+            except Unanswered as error:
+                return msgspec.json.encode({"error": str(error), "status": error.status})
+
+        replies: list[bytes] = []
+        for start in range(0, len(bodies), _SINGLES_AT_ONCE):
+            replies += await asyncio.gather(*map(search, bodies[start : start + _SINGLES_AT_ONCE]))
+            if sum(map(len, replies)) > MAX_REPLY_BYTES:
+                raise Unanswered(200)
+        return [*map(msgspec.Raw, replies)]
+
+    async def _ask(self, path: str, params: Mapping[str, str], body: bytes, syntax: str = "json") -> bytes:
+        target = f"{path}?{urlencode(params)}" if params else path
+        return await self._upstream.ask(target, self._caller, body, syntax)
