@@ -7,6 +7,7 @@ import pytest
 import servers
 from hypothesis import settings
 from redis import Redis
+from secured import SecuredCluster, secured_cluster
 from support import Engine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -19,6 +20,13 @@ def node() -> Iterator[servers.Node]:
     sidecars = [f"127.0.0.1:{servers.free_port()}" for _ in range(2)]
     with servers.opensearch(sidecars=sidecars, settings={"didyoumean.deadline": "3s"}, brief=True) as node:
         yield node
+
+
+@pytest.fixture(scope="session")
+def secured(tmp_path_factory: pytest.TempPathFactory) -> Iterator[SecuredCluster]:
+    """Two nodes with the security plugin and ours."""
+    with secured_cluster(tmp_path_factory.mktemp("secured")) as cluster:
+        yield cluster
 
 
 @pytest.fixture(scope="session")

@@ -44,13 +44,14 @@ def ndjson(*lines: object) -> bytes:
 
 
 class Http:
-    def __init__(self, url: str, tls: ssl.SSLContext | None = None) -> None:
+    def __init__(self, url: str, tls: ssl.SSLContext | None = None, headers: dict | None = None) -> None:
         self.url, self._pool = url, urllib3.PoolManager(maxsize=16, ssl_context=tls)
+        self._headers = headers or {}
 
     def send(self, method: str, path: str, body: object = None, headers: dict | None = None, **options):
         if isinstance(body, dict):
             body = json.dumps(body).encode()
-        headers = urllib3.HTTPHeaderDict(headers or {})
+        headers = urllib3.HTTPHeaderDict({**self._headers, **(headers or {})})
         headers.setdefault("Content-Type", "application/json")
         return self._pool.request(
             method, self.url + path, body=body, headers=headers, retries=False, timeout=120, **options
@@ -66,8 +67,8 @@ class Http:
 
 
 class Engine(Http):
-    def __init__(self, url: str) -> None:
-        super().__init__(url)
+    def __init__(self, url: str, tls: ssl.SSLContext | None = None, headers: dict | None = None) -> None:
+        super().__init__(url, tls, headers)
         self.created: list[str] = []
 
     def __enter__(self) -> "Engine":

@@ -110,11 +110,15 @@ def opensearch(
     settings: Mapping[str, object] | None = None,
     files: Mapping[str, bytes] | None = None,
     token: str = "",
+    plugins: Sequence[Path] = (),
+    java_options: str = "",
     release: str = RELEASE,
     brief: bool = False,
+    wait: bool = True,
 ) -> Iterator[Node]:
     """A new, empty node. Given `sidecars`, it has the plugin. `files` go in its config folder.
 
+    `plugins` are the folders of other plugins, unpacked. Without `wait`, it may not have a cluster yet.
     A `brief` one starts sooner and searches more slowly, so it is not for timing.
     """
     prefix, port = installed(release), port or free_port()
@@ -128,11 +132,12 @@ def opensearch(
         for part in ("plugins", "logs", "tmp"):
             (home / part).mkdir()
         for file, content in (files or {}).items():
+            (home / "config" / file).parent.mkdir(exist_ok=True)
             (home / "config" / file).write_bytes(content)
         environment = {
             "PATH": os.defpath,
             "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
-            "OPENSEARCH_JAVA_OPTS": "-Xms768m -Xmx768m" + _QUICK_START * brief,
+            "OPENSEARCH_JAVA_OPTS": f"-Xms768m -Xmx768m {java_options}" + _QUICK_START * brief,
             "OPENSEARCH_TMPDIR": str(home / "tmp"),
         }
 
@@ -144,6 +149,8 @@ def opensearch(
         if sidecars:
             build_plugin(stock, home / "didyoumean.zip")
             tool("opensearch-plugin", "install", "--batch", (home / "didyoumean.zip").as_uri())
+        for plugin in plugins:
+            shutil.copytree(plugin, home / "plugins" / plugin.name)
         if token:
             tool("opensearch-keystore", "add", "--stdin", "--force", "didyoumean.token", typed=token)
         chosen = {
@@ -159,7 +166,7 @@ def opensearch(
         with running(command, port, home / "output.log", env=environment, cwd=home, **_unprivileged(home)):
             url = f"http://127.0.0.1:{port}"
             health = f"{url}/_cluster/health?wait_for_status=green"
-            wait_for(lambda: urllib3.request("GET", health, timeout=60).status == 200)
+            wait_for(lambda: not wait or urllib3.request("GET", health, timeout=60).status == 200)
             yield Node(url, home, sidecars)
 
 

@@ -35,7 +35,7 @@ def pem(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def secured(pem, tmp_path_factory):
+def linked(pem, tmp_path_factory):
     """The sidecar listens beyond loopback, so that it asks for the token."""
     port, names = free_port(), {"ca": "ca", "certificate": "cert", "key": "key"}
     settings = {f"didyoumean.tls.{key}": name for key, name in names.items()} | {"didyoumean.deadline": "30s"}
@@ -58,23 +58,23 @@ def secured(pem, tmp_path_factory):
             assert TOKEN not in sidecar.log and "secret" not in sidecar.log
 
 
-def test_the_plugin_and_the_proxy_work_over_mutual_tls(secured):
-    for hook in (secured.engine, secured.sidecar):
-        wait_for(lambda hook=hook: hook.suggestions(secured.index, TYPO["query"]) == FIXED, 30)
+def test_the_plugin_and_the_proxy_work_over_mutual_tls(linked):
+    for hook in (linked.engine, linked.sidecar):
+        wait_for(lambda hook=hook: hook.suggestions(linked.index, TYPO["query"]) == FIXED, 30)
 
 
-def test_the_api_key_is_for_the_sidecars_own_requests(secured):
-    secured.sidecar.suggestions(secured.index, TYPO["query"])
+def test_the_api_key_is_for_the_sidecars_own_requests(linked):
+    linked.sidecar.suggestions(linked.index, TYPO["query"])
     for part, expected in [("scroll", "ApiKey aWQ6c2VjcmV0"), ("_msearch", None)]:
-        assert {each.headers["Authorization"] for each in secured.front.seen if part in each.path} == {
+        assert {each.headers["Authorization"] for each in linked.front.seen if part in each.path} == {
             expected
         }
 
 
-def test_the_client_needs_the_token_and_a_certificate(secured, pem):
+def test_the_client_needs_the_token_and_a_certificate(linked, pem):
     def correct(**options):
-        with Client(secured.sidecar.grpc, timeout=30, **options) as client:
-            return [each.text for each in client.correct(secured.index, "leather walet")]
+        with Client(linked.sidecar.grpc, timeout=30, **options) as client:
+            return [each.text for each in client.correct(linked.index, "leather walet")]
 
     assert correct(token=TOKEN, tls=pem.tls) == FIXED
     for options, code in [
@@ -85,17 +85,17 @@ def test_the_client_needs_the_token_and_a_certificate(secured, pem):
             correct(**options)
         assert raised.value.code is code
     with pytest.raises(urllib3.exceptions.HTTPError):
-        Http(secured.sidecar.url, ssl.create_default_context(cafile=pem.ca)).send("GET", "/")
+        Http(linked.sidecar.url, ssl.create_default_context(cafile=pem.ca)).send("GET", "/")
 
 
-def test_doctor_takes_the_same_files(secured, pem):
+def test_doctor_takes_the_same_files(linked, pem):
     options = ["--sidecar-ca", pem.ca, "--sidecar-cert", pem.cert, "--sidecar-key", pem.key, "--token", TOKEN]
-    places = ["--grpc", secured.sidecar.grpc, "--proxy", secured.sidecar.url]
-    result = run("doctor", *secured.cluster, *options, *places)
+    places = ["--grpc", linked.sidecar.grpc, "--proxy", linked.sidecar.url]
+    result = run("doctor", *linked.cluster, *options, *places)
     assert result.returncode == 0, result.stdout
 
 
-def test_an_unknown_authority_and_a_bad_file_are_named(secured, pem, tmp_path):
-    build = ["build", "--data", tmp_path, "--index", secured.index, "--cluster", secured.front.url]
+def test_an_unknown_authority_and_a_bad_file_are_named(linked, pem, tmp_path):
+    build = ["build", "--data", tmp_path, "--index", linked.index, "--cluster", linked.front.url]
     assert "--cluster-ca" in error_line(run(*build))
     assert f"cannot use {pem.key} as a CA" in error_line(run(*build, "--cluster-ca", pem.key))
