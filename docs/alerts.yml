@@ -43,6 +43,13 @@ groups:
         annotations:
           summary: A replica is down or not ready.
 
+      - alert: DidYouMeanNodeDown
+        expr: didyoumean_nodes_down > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A node in --cluster does not answer the proxy. The replica's log names it.
+
       - alert: DidYouMeanShedding
         expr: >
           sum(rate(didyoumean_calls_total{outcome=~"resource_exhausted|deadline_exceeded|internal"}[5m]))

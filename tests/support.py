@@ -182,6 +182,7 @@ def gateway(
         def relay(self) -> None:
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             request = SimpleNamespace(method=self.command, path=self.path, headers=self.headers, body=body)
+            request.connection = self.connection
             seen.append(request)
             if not (answer := intercept(request)):
                 reply = engine.send(self.command, self.path, body, dict(self.headers), decode_content=False)
@@ -194,7 +195,7 @@ def gateway(
             self.end_headers()
             self.wfile.write(request.reply)
 
-        do_GET = do_POST = do_PUT = do_DELETE = do_HEAD = relay
+        do_GET = do_POST = do_PUT = do_DELETE = do_HEAD = do_OPTIONS = relay
 
         def log_message(self, *_: object) -> None:
             pass

@@ -2,11 +2,10 @@
 
 import logging
 import re
-import socket
 import ssl
 import warnings
 from base64 import b64encode
-from contextlib import suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +18,10 @@ if TYPE_CHECKING:
     from opensearchpy import OpenSearch
 
 CONNECT_SECONDS = 2
-"""Of several nodes, one that takes no connection in this time is passed over."""
+"""Of several nodes, one that takes no connection or answers no probe in this time is passed over."""
+
+_last_live: dict[tuple[str, ...], str] = {}
+"""By a cluster's nodes, the one that answered last, so that a hung one is not waited for each time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,13 +72,34 @@ class Cluster:
         )
 
     def live_url(self) -> str:
-        """Of the first node that takes a connection. It blocks, unless there is only one."""
-        for url in self.urls if self.others else ():
-            parts = urlsplit(url)
-            address = parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
-            with suppress(OSError), socket.create_connection(address, CONNECT_SECONDS):
-                return url
-        return self.url
+        """Of a node that answers. It blocks, unless there is only one."""
+        if not self.others:
+            return self.url
+        tls, last = self.ssl(), _last_live.get(self.urls)
+        nodes = sorted(self.urls, key=lambda url: url != last)
+        _last_live[self.urls] = live = next((url for url in nodes if answers(url, tls)), self.url)
+        return live
+
+
+def answers(url: str, tls: ssl.SSLContext | None) -> bool:
+    """Whether the node replies to a request, be it with a refusal. A gateway's 502 to 504 is not the node's.
+
+    It asks for OPTIONS, which needs no credentials. The security plugin would count a GET without them as a
+    failed login, and could block this host.
+    """
+    from http.client import HTTPConnection, HTTPException, HTTPSConnection
+
+    parts = urlsplit(url)
+    try:
+        if tls:
+            connection: HTTPConnection = HTTPSConnection(parts.netloc, timeout=CONNECT_SECONDS, context=tls)
+        else:
+            connection = HTTPConnection(parts.netloc, timeout=CONNECT_SECONDS)
+        with closing(connection):
+            connection.request("OPTIONS", f"{parts.path}/")
+            return connection.getresponse().status not in (502, 503, 504)
+    except (OSError, HTTPException, UnicodeError):
+        return False
 
 
 def _split(url: str) -> tuple[str, str]:

@@ -42,3 +42,13 @@ def start_logging() -> None:
     handler.setFormatter(formatters[name])
     logging.basicConfig(handlers=[handler])
     log.setLevel(logging.INFO)
+    logging.getLogger("aiohttp.server").addFilter(_is_no_bad_request)
+
+
+def _is_no_bad_request(record: logging.LogRecord) -> bool:
+    """aiohttp reports a malformed request with a traceback that quotes it. Its sender gets a 400."""
+    from aiohttp.http import HttpProcessingError
+    from aiohttp.web import RequestPayloadError
+
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, HttpProcessingError | RequestPayloadError | ConnectionError)

@@ -23,6 +23,7 @@ SNAPSHOTS_LOADED = Counter("didyoumean_snapshots_loaded", "Snapshots taken into 
 RESTARTS = Counter("didyoumean_restarts", "Times a process died and was started again.", ["process"])
 LISTS_CURRENT = _gauge("didyoumean_lists_current", "0 while the last good copy of the lists is being served.")
 JOURNAL_WRITABLE = _gauge("didyoumean_journal_writable", "0 while the journal cannot be written.")
+NODES_DOWN = _gauge("didyoumean_nodes_down", "Nodes of --cluster that do not answer the proxy's probe.")
 AUDIT_WRONG = _gauge("didyoumean_audit_wrong_ratio", "The wrong share of the latest settled audit sample.")
 
 _REFUSED = Counter(

@@ -188,4 +188,5 @@ def test_a_dropped_search_is_sent_again_and_a_dropped_write_is_not(engine, shop,
     with gateway(engine.url, drop_each_first) as front, Sidecar(tmp_path, "--cluster", front.url) as sidecar:
         assert sidecar.send("POST", f"/{shop}/_search?preference=drop", {}).status == 200
         assert sidecar.send("POST", f"/{shop}/_doc?routing=drop", {"title": "twice"}).status == 502
-        assert sum("_doc" in each.path for each in front.seen) == 1
+        assert sidecar.send("PUT", f"/{shop}/_doc/a?routing=drop", {"title": "twice"}).status == 502
+        assert sum("_doc" in each.path for each in front.seen) == 2

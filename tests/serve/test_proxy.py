@@ -2,9 +2,12 @@
 
 import asyncio
 import gzip
+import http.client
 import json
 import re
 import socket
+import time
+from urllib.parse import quote
 from uuid import uuid4
 
 import elasticsearch
@@ -285,6 +288,54 @@ def test_expect_continue(proxy, shop):
         assert lines.readline() + lines.readline() == b"HTTP/1.1 100 Continue\r\n\r\n"
         client.sendall(b"{}")
         assert lines.readline() == b"HTTP/1.1 200 OK\r\n"
+
+
+def raw(port, *parts):
+    """The status and body for a request that no client library would send."""
+    with socket.create_connection(("127.0.0.1", port), 30) as client:
+        for part in parts:
+            client.sendall(part)
+            time.sleep(0.02)
+        reply = http.client.HTTPResponse(client)
+        reply.begin()
+        return reply.status, reply.read()
+
+
+def test_raw_utf8_in_a_url(engine, proxy, shop):
+    engine.ok("PUT", f"/{shop}/_alias/{quote('商店')}{shop}")
+
+    def search(index, text):
+        request = f"GET /{index}/_search?df=title&default_operator=AND&q={text} HTTP/1.1\r\nHost: x\r\n\r\n"
+        status, body = raw(proxy.ports["proxy"], request.encode())
+        assert status == 200
+        return json.loads(body)
+
+    for index in (shop, f"商店{shop}"):
+        assert search(index, "蓝牙耳机")["hits"]["total"]["value"] == 1
+        for typed in ("篮牙耳机", "篮牙%E8%80%B3机"):
+            assert offered(search(index, typed)) == ["蓝牙耳机"]
+
+
+@pytest.mark.parametrize("port", ["proxy", "admin"])
+def test_no_malformed_request_is_logged(proxy, shop, port):
+    start, end = f"POST /{shop}/_search?q=private".encode(), b" HTTP/1.1\r\nHost: x\r\n"
+    chunked = end + b"Content-Type: application/json\r\nTransfer-Encoding: chunked\r\n\r\n"
+    requests = [
+        [start + b" words" + end + b"\r\n"],
+        [start + b"\x01" + end + b"\r\n"],
+        [start + b"&\xff=\xc0\xb6" + end + b"\r\n"],
+        [start + b"x" * 70_000 + end + b"\r\n"],
+        [start + end + b"private\r\n\r\n"],
+        [start + end + b"X-Opaque-Id: private\x01\r\n\r\n"],
+        [start + end + b"Content-Length: private\r\n\r\n"],
+        [start + chunked + b"private\r\n"],
+        [start + chunked + b"1\r\n{\r\n", b"private\r\n"],
+        [b"GET http://[private/" + end + b"\r\n"],
+        [b"GET http://x:private/" + end + b"\r\n"],
+    ]
+    for parts in requests:
+        assert 400 <= raw(proxy.ports[port], *parts)[0] < 500, parts
+    assert "private" not in proxy.log and "Traceback" not in proxy.log
 
 
 def test_the_python_client_bulk_and_scroll(engine, proxy, shop):

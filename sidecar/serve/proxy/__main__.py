@@ -4,7 +4,7 @@ import asyncio
 import socket
 
 import aiohttp
-from aiohttp import web
+from aiohttp import http_parser, web, web_protocol
 
 from sidecar.engine.cluster import CONNECT_SECONDS
 from sidecar.serve import children
@@ -12,6 +12,7 @@ from sidecar.serve.address import BACKLOG
 from sidecar.serve.proxy.correctors import Correctors
 from sidecar.serve.proxy.forward import Forwarder
 from sidecar.serve.proxy.hook import Hook
+from sidecar.serve.proxy.nodes import Nodes
 from sidecar.serve.proxy.upstream import Upstream
 from sidecar.serve.settings import ProxyPart
 
@@ -31,7 +32,10 @@ async def run(part: ProxyPart) -> None:
         max_line_size=_MAX_LINE,
         max_field_size=_MAX_LINE,
     )
-    upstream, correctors = Upstream(session, part.cluster.urls), Correctors(part.correctors)
+    nodes, correctors = Nodes(part.cluster), Correctors(part.correctors)
+    upstream = Upstream(session, nodes)
+    # The engine accepts raw UTF-8 in a URL, as curl sends it. Of aiohttp's two parsers, only this one does.
+    vars(web_protocol)["HttpRequestParser"] = http_parser.HttpRequestParserPy
     server = web.Server(
         Forwarder(upstream, Hook(correctors, upstream, part.deadline)).handle,
         handler_cancellation=True,  # The engine cancels a search whose connection closes.
@@ -41,7 +45,7 @@ async def run(part: ProxyPart) -> None:
         max_field_size=_MAX_LINE,
     )
     runner = web.ServerRunner(server, shutdown_timeout=children.DRAIN_SECONDS)
-    async with session, correctors.running():
+    async with session, nodes.probed(), correctors.running():
         await runner.setup()
         try:
             listener = socket.socket(fileno=part.descriptor)

@@ -2,6 +2,7 @@
 
 import aiohttp
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from multidict import CIMultiDict
 
 from sidecar.engine.limits import MAX_BODY_BYTES, MAX_REPLY_BYTES
@@ -9,7 +10,7 @@ from sidecar.engine.replies import HEAD_BYTES, starts_with_hits
 from sidecar.engine.suggest import MODE_HEADER
 from sidecar.serve.proxy.bodies import decoded, read_past, resumed
 from sidecar.serve.proxy.hook import Hook
-from sidecar.serve.proxy.route import Route, search_route
+from sidecar.serve.proxy.route import Route, only_reads, search_route, target_of
 from sidecar.serve.proxy.upstream import Upstream, end_to_end
 
 
@@ -22,15 +23,19 @@ class Forwarder:
             return _error(400, "the request's target must be a path")
         if request.headers.get("Expect", "").lower() == "100-continue" and request.transport:
             request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-        route, headers = search_route(request), end_to_end(request.headers)
-        body = await read_past(request.content, MAX_BODY_BYTES if route else 0)
+        target, headers = target_of(request), end_to_end(request.headers)
+        route, reads = search_route(request, target), only_reads(request.method, target)
+        try:
+            body = await read_past(request.content, MAX_BODY_BYTES if reads else 0)
+        except (HttpProcessingError, web.RequestPayloadError):
+            return _error(400, "the request's body is malformed")
         whole = request.content.at_eof()
         if route and whole:
             headers[MODE_HEADER] = "off"  # If the cluster has the plugin too, it leaves this one to us.
         data = (body or None) if whole else resumed(body, request.content)
         try:
             async with await self._upstream.request(
-                request.method, request.raw_path, headers, data, repeatable=bool(route and whole)
+                request.method, target, headers, data, repeatable=reads and whole
             ) as reply:
                 sent = end_to_end(reply.headers)
                 head = await read_past(reply.content, 0)

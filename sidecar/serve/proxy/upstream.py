@@ -1,8 +1,6 @@
 """Requests to the cluster. All carry the caller's identity: this process is not given the sidecar's."""
 
-import time
-from collections import deque
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 
 import aiohttp
 from multidict import CIMultiDict, MultiMapping
@@ -11,8 +9,8 @@ from yarl import URL
 from sidecar.engine.limits import MAX_REPLY_BYTES
 from sidecar.engine.suggest import CHECK_TAG
 from sidecar.serve.proxy.bodies import read_past
+from sidecar.serve.proxy.nodes import Hung, Nodes
 
-_REST_SECONDS = 10
 _UNSENT = aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError
 _THIS_HOP = {
     "connection", "expect", "host", "keep-alive", "proxy-authenticate", "proxy-authorization",
@@ -35,10 +33,10 @@ def end_to_end(headers: MultiMapping[str]) -> CIMultiDict[str]:
 
 
 class Upstream:
-    """The nodes take turns. One that has failed comes last for a while."""
-
-    def __init__(self, session: aiohttp.ClientSession, urls: Sequence[str]) -> None:
-        self._session, self._urls, self._resting = session, deque(urls), dict.fromkeys(urls, 0.0)
+    def __init__(self, session: aiohttp.ClientSession, nodes: Nodes) -> None:
+        self._session, self._nodes = session, nodes
+        # aiohttp would itself repeat any PUT or GET whose connection broke, even a bulk write.
+        session._retry_connection = False
 
     async def request(
         self,
@@ -52,24 +50,21 @@ class Upstream:
         """Any request goes to the next node if it could not be sent. One that may have arrived is sent again
         only if `repeatable`, since a write must not be made twice.
 
+        A write goes on waiting for a node that hangs. It may yet be made, and clients repeat a request that
+        gets a 502.
+
         `raw_path` starts with a slash, so it cannot change the host.
         """
-
-        async def send(node: str) -> aiohttp.ClientResponse:
-            url = URL(node + raw_path, encoded=True)
-            return await self._session.request(method, url, headers=headers, data=body, allow_redirects=False)
-
-        self._urls.rotate()
-        now = time.monotonic()
-        nodes = sorted(self._urls, key=lambda node: self._resting[node] > now)
-        for node in nodes:
+        for node in self._nodes.to_try():
+            url = URL(node.url + raw_path, encoded=True)
+            sending = self._session.request(method, url, headers=headers, data=body, allow_redirects=False)
             try:
-                return await send(node)
-            except aiohttp.ClientConnectionError as error:
-                self._resting[node] = time.monotonic() + _REST_SECONDS
+                return await (node.unless_hung(sending) if repeatable else sending)
+            except (aiohttp.ClientConnectionError, Hung) as error:
                 if not (repeatable or isinstance(error, _UNSENT)):
                     raise
-        return await send(nodes[0])  # It may only have closed an idle connection.
+                failure = error
+        raise failure
 
     async def ask(self, raw_path: str, caller: MultiMapping[str], body: bytes, syntax: str) -> bytes:
         """POST on the caller's behalf. `syntax` is `json` or `x-ndjson`."""
