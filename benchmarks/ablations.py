@@ -1,6 +1,6 @@
 """Each model alone, with no snapshot and no ranker: what its parts are worth, and how its peers do.
 
-    PYTHONPATH=. python benchmarks/ablations.py FOLDER [--seconds 120] [--only guide|catalog] [--trained DIR]
+    PYTHONPATH=.:tests python benchmarks/ablations.py FOLDER [--seconds 120] [--only MODEL] [--trained DIR]
 
 FOLDER holds `pairs/mcsc.tsv.gz`, `pairs/mcsc-log.txt.gz` and the suite `suites/ja-titles`. Every variant is a
 `small` model, trained for the same CPU time on one thread. With `--trained`, nothing is trained: the models
@@ -10,12 +10,11 @@ of the indices `mcsc` and `ja-titles` in that data folder are scored, which need
 import argparse
 import random
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import regex
 import torch
 
 from sidecar.corpus import store
@@ -94,19 +93,11 @@ def catalog_ablations(titles: list[str], seconds: float) -> Variants:
         yield name, trained(course, seconds)
 
 
-def symspell(titles: list[str], unit: str, distance: int) -> Correct:
-    """Its dictionary is what the pattern `unit` finds in the titles."""
-    from symspellpy import SymSpell, Verbosity  # type: ignore[import-untyped]
+def by_symspell(titles: list[str], unit: str, distance: int) -> Correct:
+    import peers
 
-    speller, pattern = SymSpell(distance), regex.compile(unit)
-    for term, count in Counter(term for title in titles for term in pattern.findall(title.lower())).items():
-        speller.create_dictionary_entry(term, count)
-
-    def fix(found: regex.Match[str]) -> str:
-        close = speller.lookup(found[0], Verbosity.TOP) if len(found[0]) > 2 else []
-        return str(close[0].term) if close else found[0]
-
-    return lambda texts: [pattern.sub(fix, text.lower()) for text in texts]
+    guess = peers.symspell(titles, distance, unit)
+    return lambda texts: [next(iter(guess(text)), text.lower()) for text in texts]
 
 
 def catalog_and_peers(titles: list[str], data: Path) -> Variants:
@@ -116,7 +107,7 @@ def catalog_and_peers(titles: list[str], data: Path) -> Variants:
     yield "as typed", list
     for name, unit in {"words": r"[\p{Han}\p{Hiragana}\p{Katakana}ー]+|[a-z]+", "whole titles": ".+"}.items():
         for distance in (1, 2):
-            yield f"SymSpell on {name}, distance {distance}", symspell(titles, unit, distance)
+            yield f"SymSpell on {name}, distance {distance}", by_symspell(titles, unit, distance)
 
 
 def outcomes(correct: Correct, rows: list[Row]) -> list[Outcome]:

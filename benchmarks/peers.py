@@ -12,7 +12,6 @@ from symspellpy import SymSpell, Verbosity
 from sidecar.text.tokens import CJK
 
 Guess = Callable[[str], list[str]]
-_RUN = regex.compile(f"[a-z]+|[{CJK}]+")
 
 
 def load(
@@ -56,16 +55,16 @@ def with_phrase_suggester(text: str, *, spaced: bool) -> dict[str, Any]:
     return {"query": match(text), "suggest": {"did_you_mean": {"text": text, "phrase": phrase}}}
 
 
-def symspell(documents: list[str], distance: int) -> Guess:
-    """Its dictionary holds the documents' Latin words and unbroken CJK runs."""
-    dictionary = SymSpell(distance)
-    for run, count in Counter(_RUN.findall("\n".join(documents).lower())).items():
-        dictionary.create_dictionary_entry(run, count)
+def symspell(documents: list[str], distance: int, unit: str = f"[a-z]+|[{CJK}]+") -> Guess:
+    """Its dictionary is what the pattern `unit` finds in the documents: Latin words and unbroken CJK runs."""
+    dictionary, pattern = SymSpell(distance), regex.compile(unit)
+    for term, count in Counter(pattern.findall("\n".join(documents).lower())).items():
+        dictionary.create_dictionary_entry(term, count)
 
-    def nearest_run(run: str) -> str:
-        return next((each.term for each in dictionary.lookup(run, Verbosity.TOP) if len(run) > 2), run)
+    def nearest(term: str) -> str:
+        return next((each.term for each in dictionary.lookup(term, Verbosity.TOP) if len(term) > 2), term)
 
-    return lambda text: [*{_RUN.sub(lambda run: nearest_run(run[0]), text.lower())} - {text.lower()}]
+    return lambda text: [*{pattern.sub(lambda term: nearest(term[0]), text.lower())} - {text.lower()}]
 
 
 def nearest_title(documents: list[str]) -> Guess:

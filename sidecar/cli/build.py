@@ -21,7 +21,7 @@ def build(
     field: Fields = None,
     docs: Docs = None,
     log: Log = None,
-    encoding: Encoding = "utf-8",
+    encoding: Encoding = None,
     json: Json = False,
     api_key: ApiKey = None,
     cluster_ca: ClusterCa = None,

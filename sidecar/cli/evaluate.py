@@ -21,7 +21,7 @@ def evaluate(
     no_hit_check: Annotated[bool, option("no-hit-check", "Do not demand that a document match.")] = False,
     misses: Annotated[int, option("misses", "How many of the worst misses to list.", "N")] = 10,
     policy: PolicyOption = Policy.BALANCED,
-    encoding: Encoding = "utf-8",
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Score the corrector on queries whose right spelling is known."""

@@ -14,6 +14,7 @@ from sidecar.cli.options import Encoding, Json, QueryField, option
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:
+    from sidecar.corpus.snapshot import Snapshot
     from sidecar.lists.editor import Editor
     from sidecar.lists.entries import Entry
 
@@ -64,7 +65,7 @@ def harvest_logs(
         Path | None, option("write-pairs", "Save the users' own corrections here.", "FILE")
     ] = None,
     query_field: QueryField = None,
-    encoding: Encoding = "utf-8",
+    encoding: Encoding = None,
     api_key: ApiKey = None,
     cluster_ca: ClusterCa = None,
     cluster_cert: ClusterCert = None,
@@ -73,7 +74,6 @@ def harvest_logs(
     json: Json = False,
 ) -> None:
     """Whitelist the terms that a query log shows were meant, and propose others and pins for review."""
-    from sidecar.engine.cluster import Cluster
     from sidecar.lists.harvest.logs import entries_from
     from sidecar.logs.history import read_history
     from sidecar.logs.pairs import write_pairs
@@ -83,9 +83,8 @@ def harvest_logs(
     if min(min_users, min_count) < 1:
         raise UserError("--min-users and --min-count must be at least 1")
     editor, access = _writable(redis, data), (api_key, cluster_ca, cluster_cert, cluster_key)
-    places = [Cluster.parse(each, *access) if "://" in each else Path(each).absolute() for each in files]
-    logs = [Log(place, encoding, query_field) for place in places]
-    scope, name = _names(index, f"logs:{source or min(log.name for log in logs)}")
+    logs = [Log(each, encoding, query_field, access) for each in files]
+    scope, name = _names(index, f"logs:{source or min(log.address for log in logs)}")
     with _progress("searches") as progress:
         history = read_history(logs, lambda done: progress(done, None))
     for summary in filter(None, (log.bad.summary() for log in logs)):
@@ -95,7 +94,7 @@ def harvest_logs(
     made = reformulations(history)
     if pairs and not dry_run:
         write_pairs(pairs, made)
-    found = list(entries_from(history, made, scope, name, min_users, min_count))
+    found = list(entries_from(history, made, scope, name, min_users, min_count, _snapshots(data, scope)))
     _apply(editor, scope, name, found, dry_run, json)
 
 
@@ -105,6 +104,21 @@ def _writable(redis: str | None, data: Path | None) -> "Editor":
     if problem := editor.problem():
         raise UserError(problem)
     return editor
+
+
+def _snapshots(data: Path | None, index: str) -> list["Snapshot"]:
+    """That of `index`, or all if it is empty."""
+    from sidecar.corpus import store
+    from sidecar.corpus.snapshot import Snapshot
+
+    if data is None:
+        return []
+    versions = (
+        [store.current(data, index)]
+        if index
+        else [p.parent / p.read_text() for p in data.glob("snapshots/*/current")]
+    )
+    return [Snapshot.open(version) for version in versions if version]
 
 
 def _names(index: str | None, source: str) -> tuple[str, str]:

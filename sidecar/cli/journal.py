@@ -59,7 +59,7 @@ def causes(
 
     @cache
     def scope(name: str) -> tuple[list["Corrector"], "Rules"]:
-        return [corrector_from(None, None, None, "utf-8", data, name)], rules_in(data, name)
+        return [corrector_from(None, None, None, None, data, name)], rules_in(data, name)
 
     queries, diagnoses = causes.unrescued(_store(redis, data), days, index), {}
     for name, typed in speeding_up(causes.busiest(queries)):
@@ -104,7 +104,7 @@ def load(
     source: Annotated[str, typer.Argument(metavar="FILE|URL", show_default=False)],
     redis: Redis = None,
     data: Data = None,
-    encoding: Encoding = "utf-8",
+    encoding: Encoding = None,
     api_key: ApiKey = None,
     cluster_ca: ClusterCa = None,
     cluster_cert: ClusterCert = None,
@@ -112,12 +112,11 @@ def load(
     json: Json = False,
 ) -> None:
     """Count the User Behavior Insights events in a file or a cluster. Safe to repeat."""
-    from sidecar.engine.cluster import Cluster
     from sidecar.logs.read import Log
     from sidecar.quality.feedback import import_ubi
 
     store, access = _store(redis, data), (api_key, cluster_ca, cluster_cert, cluster_key)
-    log = Log(Cluster.parse(source, *access) if "://" in source else Path(source), encoding)
+    log = Log(source, encoding, access=access)
     found = import_ubi(store, log.events())
     if summary := log.bad.summary():
         typer.echo(summary, err=True)

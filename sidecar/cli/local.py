@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
+from sidecar.cli.options import Encoding
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def corrector_from(
     docs: Path | None,
     fields: list[str] | None,
     log: Path | None,
-    encoding: str,
+    encoding: Encoding,
     data: Path | None,
     index: str | None,
 ) -> "Corrector":

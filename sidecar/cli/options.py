@@ -28,6 +28,9 @@ Pairs = Annotated[Path | None, option("pairs", "Real corrections to learn from: 
 QueryField = Annotated[
     str | None, option("query-field", "The log's column, key or URL parameter with the query.", "NAME")
 ]
-Encoding = Annotated[str, option("encoding", "The files' encoding, such as gbk or shift_jis.", "NAME")]
+Encoding = Annotated[
+    list[str] | None,
+    option("encoding", "Of one file or of all, such as gb18030 or shift_jis. Default: UTF-8.", "[FILE=]NAME"),
+]
 PolicyOption = Annotated[Policy, option("policy", "How readily to suggest.")]
 Json = Annotated[bool, option("json", "Print JSON.")]

@@ -27,7 +27,7 @@ def suggest(
     docs: Docs = None,
     field: Fields = None,
     log: Log = None,
-    encoding: Encoding = "utf-8",
+    encoding: Encoding = None,
     data: Annotated[Path | None, DATA] = None,
     index: Annotated[str | None, INDEX] = None,
     policy: PolicyOption = Policy.BALANCED,

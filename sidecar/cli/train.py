@@ -37,7 +37,7 @@ def train(
     ] = "phonetic,visual",
     decay: Annotated[float, option("decay", "How fast a logged query loses weight, a day.", "RATE")] = DECAY,
     only_with_gpu: Annotated[bool, option("only-with-gpu", "Without a GPU, do nothing.")] = False,
-    encoding: Encoding = "utf-8",
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Train the models for a built index. A running sidecar takes them up by itself."""
@@ -71,7 +71,7 @@ def train(
 
 
 def read_material(
-    data: Path, index: str, log: Path | None, pairs: Path | None, decay: float, encoding: str
+    data: Path, index: str, log: Path | None, pairs: Path | None, decay: float, encoding: Encoding
 ) -> "Material":
     from sidecar.corpus import store
     from sidecar.corpus.snapshot import Snapshot

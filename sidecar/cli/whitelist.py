@@ -76,7 +76,7 @@ def _commands(name: str, help: str, adding: str, removing: str) -> typer.Typer:
         data: Data = None,
         index: Scope = None,
         expires: Expires = None,
-        encoding: Encoding = "utf-8",
+        encoding: Encoding = None,
         json: Json = False,
     ) -> None:
         """Add the entries in an export, a CSV file or plain lines: all of them, or none."""

@@ -5,6 +5,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from sidecar.errors import UserError
+from sidecar.files.encodings import Encodings
 from sidecar.files.lines import BadLines, ending, read_lines
 from sidecar.files.objects import flatten, read_values
 from sidecar.files.tables import SAMPLE_LINES, column_name, likely_header, named_header, read_rows
@@ -16,7 +17,7 @@ TABLES, OBJECTS = (".csv", ".tsv"), (".jsonl", ".ndjson", ".json")
 _USUAL_COLUMNS = {"id", "sku", "title", "name", "text", "description", "标题", "名称", "タイトル", "商品名"}
 
 
-def read_records(path: Path, encoding: str = "utf-8", columns: Sequence[str] = ()) -> Iterator[Record]:
+def read_records(path: Path, encoding: Encodings = None, columns: Sequence[str] = ()) -> Iterator[Record]:
     """Every record that holds some text. The name's ending tells the format. `columns` mark the header."""
     bad = BadLines(path)
     lines = read_lines(path, encoding, bad)
@@ -30,7 +31,7 @@ def read_records(path: Path, encoding: str = "utf-8", columns: Sequence[str] = (
     return (record for record in records if any(map(any, record.values())))
 
 
-def read_documents(path: Path, fields: Sequence[str] = (), encoding: str = "utf-8") -> Iterator[list[str]]:
+def read_documents(path: Path, fields: Sequence[str] = (), encoding: Encodings = None) -> Iterator[list[str]]:
     """Each document's texts, from `fields` or else from all columns or keys."""
     wanted = [*map(column_name, fields)]
     chosen: dict[str, bool] = {}

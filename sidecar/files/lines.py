@@ -11,11 +11,11 @@ from pathlib import Path
 import webencodings
 
 from sidecar.errors import UserError
+from sidecar.files.encodings import Encoding, Encodings, encoding_of
 
 LONGEST_LINE = 10_000_000
 """In characters. It holds for a CSV row too."""
 _SHOWN = 10
-_ENCODING_HINT = "name its encoding with --encoding, such as gbk or shift_jis"
 
 
 class BadLines:
@@ -48,13 +48,10 @@ def ending(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_lines(path: Path, encoding: str, bad: BadLines) -> Iterator[str]:
-    """Without their ends. A byte-order mark overrides `encoding`. A bad line comes as an empty one."""
-    # Other tools' names for the same encodings.
-    label = {"utf-8-sig": "utf-8", "cp932": "sjis", "cp936": "gbk"}.get(encoding.lower(), encoding)
-    if webencodings.lookup(label) is None:
-        raise UserError(f"no encoding is named {encoding}")
-    wrong_encoding = UserError(f"{path} is not {encoding} text: {_ENCODING_HINT}")
+def read_lines(path: Path, encodings: Encodings, bad: BadLines) -> Iterator[str]:
+    """Without their ends. A byte-order mark overrides `encodings`. A bad line comes as an empty one."""
+    encoding = encoding_of(path, encodings)
+    wrong_encoding = UserError(f"{path} is not {encoding.name} text: {encoding.hint}")
     newlines, rest = io.IncrementalNewlineDecoder(None, translate=True), ""
     seen = garbled = 0
     try:
@@ -62,8 +59,10 @@ def read_lines(path: Path, encoding: str, bad: BadLines) -> Iterator[str]:
             if raw.peek(4).startswith(b"PK\3\4"):
                 raise UserError(f"{path} is a spreadsheet or a zip file: save it as CSV")
             file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
-            blocks = iter(partial(file.read, 1 << 20), b"")
-            chunks, _ = webencodings.iter_decode(blocks, label, "replace" if bad.tolerated else "strict")
+            blocks = _checked(iter(partial(file.read, 1 << 20), b""), encoding)
+            chunks, _ = webencodings.iter_decode(
+                blocks, encoding.label, "replace" if bad.tolerated else "strict"
+            )
             for chunk in chain(chunks, [None]):
                 text = rest + newlines.decode(chunk or "", final=chunk is None)
                 lines = text.split("\n")
@@ -78,7 +77,7 @@ def read_lines(path: Path, encoding: str, bad: BadLines) -> Iterator[str]:
                 if bad.tolerated and ("\ufffd" in text or "\0" in text):
                     for i, line in enumerate(lines):
                         if "\ufffd" in line or "\0" in line:
-                            bad.add(seen + i + 1, f"not {encoding} text ({_ENCODING_HINT})")
+                            bad.add(seen + i + 1, f"not {encoding.name} text ({encoding.hint})")
                             lines[i], garbled = "", garbled + 1
                     # Stray bytes are bad lines. When they are common, the encoding is wrong.
                     if garbled > (seen + len(lines)) / 10:
@@ -89,3 +88,12 @@ def read_lines(path: Path, encoding: str, bad: BadLines) -> Iterator[str]:
         raise wrong_encoding from None
     except (OSError, EOFError, zlib.error) as error:
         raise UserError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _checked(blocks: Iterator[bytes], encoding: Encoding) -> Iterator[bytes]:
+    """The first block that is not all ASCII speaks for the file."""
+    for block in blocks:
+        encoding.refuse_if_utf8(block)
+        yield block
+        if not block.isascii():
+            yield from blocks

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sidecar.files.lines import LONGEST_LINE, BadLines
 
 SAMPLE_LINES = 200
-_SEPARATORS = ",\t;|"
+SEPARATORS = ",\t;|"
 _HEADER_ROWS = 40
 _LOG_ROW_LINES = 20
 """In a log, a quote that stays open for longer is a stray one."""
@@ -34,8 +34,8 @@ def column_name(text: str) -> str:
 def named_header(sample: list[str], known: Collection[str]) -> Header | None:
     """The first row with a `known` name. One cell alone may be a title, so a full row wins."""
     found = []
-    for separator in _SEPARATORS:
-        rows, width = _sampled(sample, separator)
+    for separator in SEPARATORS:
+        rows, width = sampled_rows(sample, separator)
         for line, cells in rows[:_HEADER_ROWS]:
             names = [*map(column_name, cells)]
             if any(name in known for name in names):
@@ -48,11 +48,11 @@ def likely_header(sample: list[str]) -> Header:
     """With no name to go by: the first row about as full as the table is wide."""
 
     def evenness(separator: str) -> tuple[int, int]:
-        rows, width = _sampled(sample, separator)
+        rows, width = sampled_rows(sample, separator)
         return sum(len(cells) == width for _, cells in rows) if width > 1 else 0, width
 
-    separator = max(_SEPARATORS, key=evenness)
-    rows, width = _sampled(sample, separator)
+    separator = max(SEPARATORS, key=evenness)
+    rows, width = sampled_rows(sample, separator)
     filled = [sum(map(bool, cells)) for _, cells in rows]
     least = min(max(filled, default=0), width, max(2, (width + 1) // 2))
     for (line, cells), count in zip(rows, filled, strict=True):
@@ -61,7 +61,7 @@ def likely_header(sample: list[str]) -> Header:
     return Header(separator, 0, [""])
 
 
-def _sampled(sample: list[str], separator: str) -> tuple[list[Row], int]:
+def sampled_rows(sample: list[str], separator: str) -> tuple[list[Row], int]:
     """The rows that are no comments, and their commonest width."""
     rows = _rows(enumerate(sample, 1), separator, BadLines("", tolerated=True))
     kept = [(line, cells) for line, cells in rows if not cells[0].lower().startswith(("# ", "##", "sep="))]

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -11,27 +12,27 @@ from msgspec.structs import replace
 from sidecar.errors import UserError
 from sidecar.files import OBJECTS, TABLES
 from sidecar.files.counts import parse_count
+from sidecar.files.encodings import Encodings
+from sidecar.files.headers import FIX, TERM, header_above, named_columns, refuse_unknown_header
 from sidecar.files.lines import BadLines, ending, read_lines
 from sidecar.files.objects import flatten, read_values
 from sidecar.files.tables import (
     SAMPLE_LINES,
+    SEPARATORS,
     Header,
+    Row,
     as_text,
     column_name,
     from_text,
     likely_header,
-    named_header,
     read_rows,
+    sampled_rows,
 )
 from sidecar.lists.entries import Entry, Kind, State, make_entry
 from sidecar.times import format_time, parse_time
 
 _COLUMNS = ["list", "index", "term", "to", "source", "added", "expires", "state", "note", "count"]
-_OTHER_NAMES = {
-    **dict.fromkeys(["terms", "word", "words", "query", "typed", "from", "typo"], "term"),
-    **dict.fromkeys(["fix", "correction", "suggestion", "meant"], "to"),
-}
-_TERM = {"term", *(name for name, column in _OTHER_NAMES.items() if column == "term")}
+_TITLE_ROWS = 3
 _SOURCES = " & "
 
 
@@ -52,7 +53,7 @@ def csv_lines(entries: Iterable[Entry]) -> Iterator[str]:
 
 
 def read_entries(
-    path: Path, kind: Kind, scope: str | None = None, expires: float | None = None, encoding: str = "utf-8"
+    path: Path, kind: Kind, scope: str | None = None, expires: float | None = None, encoding: Encodings = None
 ) -> list[Entry]:
     """`scope` and `expires` override the file's. One bad line refuses the whole file."""
     bad, entries = BadLines(path), []
@@ -71,21 +72,17 @@ def _rows(
     lines = chain(sample, lines)
     if ending(path) in OBJECTS and "".join(sample).lstrip().startswith(("[", "{", '"')):
         for number, value in read_values(lines, bad):
-            texts = flatten(value).items()
-            yield number, {_column(name or "term"): each[0] for name, each in texts}
+            record = flatten(value)
+            names = _named_keys(tuple(record))
+            yield number, {name: texts[0] for name, texts in zip(names, record.values(), strict=True)}
         return
-    header = named_header(sample, _TERM)
     is_table = ending(path) in TABLES or kind.has_pairs
-    if not is_table and not (header and len(set(header.names).intersection(_COLUMNS)) > 1):
-        for number, line in enumerate(lines, 1):
+    header, names = _header(sample, kind, is_table, bad)
+    if not is_table and len(names) == 1:
+        for number, line in islice(enumerate(lines, 1), header.line, None):
             if line.strip() and not line.lstrip().startswith("# "):
-                yield number, {"term": line}
+                yield number, {TERM: line}
         return
-    if header is None:
-        header = Header(likely_header(sample).separator, 0, ["term", "to"] if kind.has_pairs else ["term"])
-        if len(likely_header(sample).names) > len(header.names):
-            raise UserError(f"{path} has no column named term")
-    names = [*map(_column, header.names)]
     for number, cells in read_rows(lines, header, bad):
         if any(cells[len(names) :]):
             bad.add(number, "more cells than columns: put quotes around a term that holds the separator")
@@ -93,8 +90,50 @@ def _rows(
             yield number, dict(zip(names, map(from_text, cells), strict=False))
 
 
-def _column(name: str) -> str:
-    return _OTHER_NAMES.get(column_name(name), column_name(name))
+@lru_cache(maxsize=64)
+def _named_keys(keys: tuple[str, ...]) -> list[str]:
+    return named_columns([key or TERM for key in keys])
+
+
+def _header(sample: list[str], kind: Kind, is_table: bool, bad: BadLines) -> tuple[Header, list[str]]:
+    """With what its columns mean. Where there is none, its line is 0."""
+
+    def is_wide_header(names: list[str]) -> bool:
+        if kind.has_pairs or not is_table:
+            return TERM in names and len(set(names).intersection(_COLUMNS)) > 1
+        return TERM in names and sum(map(bool, names)) > 1
+
+    likely = likely_header(sample)
+    for separator in dict.fromkeys([likely.separator, *SEPARATORS]):
+        rows = sampled_rows(sample, separator)[0]
+        place, names = header_above(rows, is_wide_header)
+        if names:
+            return Header(separator, rows[place][0], [*map(column_name, rows[place][1])]), names
+    names = [TERM, FIX] if kind.has_pairs else [TERM]
+    if is_table:
+        rows = sampled_rows(sample, likely.separator)[0]
+    else:
+        rows = [
+            (n, [line])
+            for n, line in enumerate(sample, 1)
+            if line.strip() and not line.lstrip().startswith("# ")
+        ]
+    if not kind.has_pairs and (lone := _lone_header(rows, is_table, bad)):
+        return Header(likely.separator, lone[0], [*map(column_name, lone[1])]), names
+    if is_table and any(likely.names[len(names) :]):
+        raise UserError(f"{bad.name} has no column named term")
+    refuse_unknown_header([(line, cells[: len(names)]) for line, cells in rows], bad, names)
+    return Header(likely.separator, 0, names + likely.names[len(names) :]), names
+
+
+def _lone_header(rows: list[Row], is_table: bool, bad: BadLines) -> Row | None:
+    """A header over one column. Further down than a title would reach, `name` is a term."""
+    for i, (line, cells) in enumerate(rows[: _TITLE_ROWS + 1] if is_table else rows[:1]):
+        if column_name(cells[0]) == TERM or (is_table and named_columns(cells[:1]) == [TERM]):
+            if i and rows[i - 1][0] == line - 1:
+                bad.add(line, f"{cells[0]} may be a header or a term: begin the file with the line `term`")
+            return line, cells
+    return None
 
 
 def _entry(row: dict[str, str], kind: Kind, scope: str | None, expires: float | None) -> Entry:

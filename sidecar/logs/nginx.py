@@ -8,6 +8,7 @@ from urllib.parse import unquote_to_bytes
 
 import webencodings
 
+from sidecar.files.encodings import Encoding
 from sidecar.files.lines import BadLines
 from sidecar.logs.records import Search
 
@@ -26,15 +27,18 @@ _PARAMETERS = (
     "wd",
     "kw",
 )
+_CHECKED_BYTES = 1 << 16
 _ROBOT = re.compile(r"[bB]ot[/;-]|[sS]pider|[cC]rawler")
 
 
 def read_requests(
-    lines: Iterable[str], bad: BadLines, encoding: str, parameter: str | None
+    lines: Iterable[str], bad: BadLines, encoding: Encoding, parameter: str | None
 ) -> Iterator[Search]:
     """The successful requests that carry a query, by others than robots."""
     names = (parameter,) if parameter else _PARAMETERS
     assignment = re.compile(rf"[?&]({'|'.join(map(re.escape, names))})=([^&]+)")
+    label = "utf-8" if encoding.is_utf16 else encoding.label  # of the bytes behind %E8, not of the file
+    escaped = bytearray()
     for number, line in enumerate(lines, 1):
         if (found := LINE.match(line)) is None:
             if line.strip():
@@ -47,15 +51,20 @@ def read_requests(
         value = next(filter(None, map(values.get, names)), None)
         if value is None or _is_robot(line[found.end() :]):
             continue
+        raw = _unescaped(value)
+        if len(escaped) < _CHECKED_BYTES and not (raw.isascii() or encoding.is_utf16):
+            escaped += raw + b"\n"
         try:
-            text = _decoded(value, encoding)
+            text = str(webencodings.decode(raw, label, "strict")[0])
             when = _midnight(day, zone) + int(hour) * 3600 + int(minute) * 60 + int(second)
         except UnicodeError:
-            bad.add(number, f"the query is not {encoding} text (--encoding names another, such as gbk)")
+            bad.add(number, f"the query is not {encoding.name} text ({encoding.hint})")
         except ValueError:
             bad.add(number, "no valid date")
         else:
             yield Search(text, time=when, user=address)
+    if escaped:
+        encoding.refuse_if_utf8(bytes(escaped))
 
 
 def _is_robot(rest: str) -> bool:
@@ -70,9 +79,8 @@ def _is_robots_agent(agent: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _decoded(value: str, encoding: str) -> str:
-    raw = unquote_to_bytes(value.replace("+", " ").replace("\\x", "%"))  # nginx writes raw bytes as \xE8
-    return str(webencodings.decode(raw, encoding, "strict")[0])
+def _unescaped(value: str) -> bytes:
+    return unquote_to_bytes(value.replace("+", " ").replace("\\x", "%"))  # nginx writes raw bytes as \xE8
 
 
 @lru_cache(maxsize=64)

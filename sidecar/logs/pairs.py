@@ -6,22 +6,20 @@ from typing import NamedTuple
 
 from sidecar.errors import UserError
 from sidecar.files.counts import parse_count
+from sidecar.files.encodings import Encodings
+from sidecar.files.headers import FIX, TERM, header_above, refuse_unknown_header
 from sidecar.files.lines import BadLines, ending, read_lines
 from sidecar.files.tables import (
     SAMPLE_LINES,
     Header,
     Row,
     as_text,
-    column_name,
     from_text,
     likely_header,
     read_rows,
 )
 
-_TYPED = {"typed", "typo", "query", "wrong", "source", "input"}
-_MEANT = {"meant", "right", "correct", "correction", "expected", "fix", "target", "gold", "to"}
-_COUNT = {"count", "users", "frequency", "freq"}
-_HEADER_ROWS = 20
+_COUNT = {"count", "users", "frequency", "freq", "次数", "次數", "频次", "频率", "回数", "件数", "頻度"}
 
 
 class Pair(NamedTuple):
@@ -30,15 +28,17 @@ class Pair(NamedTuple):
     count: int = 1  # type: ignore[assignment]
 
 
-def read_pairs(path: Path, encoding: str = "utf-8") -> Iterator[Pair]:
+def read_pairs(path: Path, encoding: Encodings = None) -> Iterator[Pair]:
     """Every row. A header is optional, and tells the order of the columns."""
     bad = BadLines(path)
     rows = _rows(list(read_lines(path, encoding, bad)), ending(path) == ".csv", bad)
-    headers = (
-        (i, columns) for i, (_, cells) in enumerate(rows[:_HEADER_ROWS]) if (columns := _columns(cells))
-    )
-    above, columns = next(headers, (-1, (0, 1, 2)))
-    if not (rows := rows[above + 1 :]):
+    above, names = header_above(rows, lambda names: TERM in names and FIX in names)
+    if not names:
+        refuse_unknown_header(rows, bad, ["typed", "meant"])
+    counted = next((i for i, name in enumerate(names) if name in _COUNT), -1)
+    columns = (names.index(TERM), names.index(FIX), counted) if names else (0, 1, 2)
+    # Files that were joined repeat the header.
+    if not (rows := [row for row in rows[above + 1 :] if not names or row[1] != rows[above][1]]):
         raise UserError(f"{path} holds no pairs")
     for number, cells in rows:
         typed, meant, count = (" ".join(cells[i].split()) if 0 <= i < len(cells) else "" for i in columns)
@@ -60,15 +60,6 @@ def _rows(lines: list[str], is_csv: bool, bad: BadLines) -> list[Row]:
         separator = "\t" if tabbed and not is_csv else likely_header(lines[:SAMPLE_LINES]).separator
         return list(read_rows(lines, Header(separator, 0, ["", ""]), bad))
     return [(number, line.split("\t")) for number, line in filled]
-
-
-def _columns(cells: list[str]) -> tuple[int, int, int] | None:
-    """Where a header has what was typed, what was meant and the count (or -1)."""
-    names = [*map(column_name, cells)]
-    typed, meant, count = (
-        next((i for i, name in enumerate(names) if name in known), -1) for known in (_TYPED, _MEANT, _COUNT)
-    )
-    return (typed, meant, count) if min(typed, meant) >= 0 else None
 
 
 def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:

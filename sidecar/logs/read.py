@@ -8,35 +8,53 @@ from pathlib import Path
 from sidecar.engine.cluster import Cluster
 from sidecar.errors import UserError
 from sidecar.files import OBJECTS, TABLES
+from sidecar.files.encodings import Encodings, encoding_of
 from sidecar.files.lines import BadLines, ending, read_lines
 from sidecar.files.objects import read_values
 from sidecar.files.tables import SAMPLE_LINES, Header, column_name, likely_header, named_header, read_rows
 from sidecar.logs import nginx, slow
 from sidecar.logs.columns import NAMES, converter
+from sidecar.logs.console import as_written
 from sidecar.logs.objects import read_objects
 from sidecar.logs.records import Event, Search
 
 MAX_QUERY_LENGTH = 1000
 UBI_QUERIES, UBI_EVENTS = "ubi_queries", "ubi_events"
+_CONSOLE_LINES = 2000
+"""How far down a node's first line may be, below those of start-up scripts and other containers."""
 
-_URL = re.compile(r"(https?):/+", re.IGNORECASE)  # a Path has made one slash of the two
+_TOTALS = {"total", "totals", "grand total", "合计", "总计", "合計", "總計", "総計"}
+_URL = re.compile(r"(?:^|(?<=,))\s*([a-z]{4,}):/+", re.IGNORECASE)  # a Path has made one slash of the two
 _JSON = re.compile(r'\s*\[?\s*\{\s*"|\s*[\[{]\s*$')
 _COUNTED = re.compile(r" +(\d{1,12}) (.*)")  # by `uniq -c`
 _ENDS_IN_COUNT = re.compile(r'[,;|\t] *"?\d+"?\s*$')
 
 
 class Log:
-    def __init__(self, source: Path | Cluster, encoding: str = "utf-8", field: str | None = None) -> None:
-        """From a file, or from a cluster's UBI indices.
+    def __init__(
+        self,
+        source: str | Path,
+        encoding: Encodings = None,
+        field: str | None = None,
+        access: tuple[str | None, Path | None, Path | None, Path | None] = (None, None, None, None),
+    ) -> None:
+        """From a file, or from the UBI indices of the cluster at a URL.
 
         `field` names the column, key or URL parameter that holds the query, if its name is not a usual one.
+        `access` is what `Cluster.parse` takes after the URL.
         """
-        is_url = isinstance(source, Path) and _URL.match(str(source))
-        self._source = Cluster.parse(_URL.sub(r"\1://", str(source), 1)) if is_url else source
+        url, is_url = _URL.subn(r"\1://", str(source))
+        self._source = Cluster.parse(url, *access) if is_url else Path(source)
         self.name = str(self._source if isinstance(self._source, Path) else self._source.url)
         """With no credentials."""
         self.bad = BadLines(self.name, tolerated=True)
         self._encoding, self._field = encoding, field
+        self._if_empty = f"give one a line, or in a column, key or URL parameter named {field or 'query'}"
+
+    @property
+    def address(self) -> str:
+        """The same from any working folder."""
+        return str(self._source.absolute()) if isinstance(self._source, Path) else self.name
 
     def __iter__(self) -> Iterator[Search]:
         """Raises UserError at the end if there was none."""
@@ -73,26 +91,31 @@ class Log:
 
     def holds_nothing(self) -> UserError:
         why = self.bad.summary().partition("\n")[0].removeprefix(f"{self.name}: ")
-        hint = f"give one a line, or in a column, key or URL parameter named {self._field or 'query'}"
-        return UserError(f"{self.name} holds no queries: {why or hint}")
+        return UserError(f"{self.name} holds no queries: {why or self._if_empty}")
 
     def _from_file(self, path: Path) -> Iterator[Search | Event]:
         lines = read_lines(path, self._encoding, self.bad)
-        sample = list(islice(lines, SAMPLE_LINES))
-        lines, filled = chain(sample, lines), [line for line in sample if line.strip()]
+        start = list(islice(lines, _CONSOLE_LINES))
+        lines, sample = chain(start, lines), start[:SAMPLE_LINES]
+        filled = [line for line in sample if line.strip()]
+        written = [as_written(line) for line in start if line.strip()]
+        # Only for the formats that programs write. In a table, `ann | walet` has no prefix.
+        unwrapped = lines if set(written) <= set(start) else map(as_written, lines)
 
-        def mostly(pattern: re.Pattern[str], anywhere: bool = False, share: float = 0.3) -> bool:
+        def mostly(
+            pattern: re.Pattern[str], anywhere: bool = False, share: float = 0.3, among: list[str] = filled
+        ) -> bool:
             test = pattern.search if anywhere else pattern.match
-            return sum(bool(test(line[:20_000])) for line in filled) > share * len(filled)
+            return sum(bool(test(line[:20_000])) for line in among) > share * len(among)
 
-        if mostly(slow.LINE, anywhere=True) and all(
-            each in "".join(filled) for each in ("search_type", "source")
-        ):
-            return slow.read_slow_log(lines, self.bad)
-        if mostly(nginx.LINE):
-            return nginx.read_requests(lines, self.bad, self._encoding, self._field)
-        if ending(path) in OBJECTS or mostly(_JSON) or (filled and filled[0].strip() in "[{"):
-            return read_objects(read_values(lines, self.bad), self.bad, self._field)
+        if slow.is_node_log(written):
+            self._if_empty = "it is a node's log with no search in it: turn the slow log on"
+            return slow.read_slow_log(unwrapped, self.bad)
+        if mostly(nginx.LINE, among=written):
+            encoding = encoding_of(path, self._encoding)
+            return nginx.read_requests(unwrapped, self.bad, encoding, self._field)
+        if ending(path) in OBJECTS or mostly(_JSON, among=written) or (filled and filled[0].strip() in "[{"):
+            return read_objects(read_values(unwrapped, self.bad), self.bad, self._field)
         if mostly(_COUNTED, share=0.9):
             return (Search(found[2], int(found[1])) for found in map(_COUNTED.match, lines) if found)
         is_table = ending(path) in TABLES or sum("\t" in line.strip() for line in filled) > 0.9 * len(filled)
@@ -123,10 +146,15 @@ class Log:
             try:
                 if len(cells) > width and any(cells[width:]):
                     raise ValueError("more cells than columns")
-                if not cells[0].startswith(("# ", "##")):
-                    yield convert(cells)
+                if not cells[0].startswith(("# ", "##")) and not _is_total(search := convert(cells)):
+                    yield search
             except ValueError as error:
                 self.bad.add(number, str(error))
+
+
+def _is_total(row: Search) -> bool:
+    """A report's row of sums, which would pass for its busiest query."""
+    return row.text.lower() in _TOTALS and not (row.user or row.time)
 
 
 def _heads_a_table(header: Header, sample: list[str]) -> bool:

@@ -16,7 +16,11 @@ from sidecar.files.lines import BadLines
 from sidecar.logs.records import Search
 from sidecar.times import parse_time
 
-LINE = re.compile(r'took_millis(?:\[|": ?)')
+_SLOW = re.compile(r'took_millis(?:\[|": ?)')
+_OF_A_NODE = re.compile(
+    r"\[\d{4}-[^]]+\]\[[A-Z ]{4,5}\]\[[^]]+\] ?\["
+    r'|\{(?=.*"(?:component|log\.logger)":).*"(?:elasticsearch\.)?node\.name":'
+)
 _TEXT = re.compile(r"\[([^]]+)\]\[[^]]*\]\[([^]]+)\] ?\[[^]]*\] (\[\S+\]\[\d+\])? ?took\[(.*?), source\[(.*)")
 _SOURCE_END = re.compile(r"\], (?:extra_source|id)\[[^]]*\](?:, \w+\[[^]]*\])*,? *$|\],? *$")
 _HITS, _SHARDS = re.compile(r"total_hits\[(\d+)"), re.compile(r"total_shards\[(\d+)")
@@ -45,11 +49,22 @@ class _Gathered:
         return found if found or complete else None
 
 
+def is_node_log(sample: list[str]) -> bool:
+    """Whether these are the first lines of a slow log, or of a node's console, which may hold one."""
+    filled = [line[:20_000] for line in sample if line.strip()]
+    slow = [line for line in filled if _SLOW.search(line) and "search_type" in line and "source" in line]
+    # A few of a node's other lines may be error messages that somebody searched for.
+    own = [line for line in filled if _OF_A_NODE.match(line)]
+    return (
+        len(own) > max(2, len(filled) / 50) or len(slow) > 0.3 * len(filled) or not set(own).isdisjoint(slow)
+    )
+
+
 def read_slow_log(lines: Iterable[str], bad: BadLines) -> Iterator[Search]:
-    """Each search once, however many lines it left. The sidecar's own checks are no user's searches."""
+    """Each search once, however many lines it left. A node's other lines and the checks are left out."""
     waiting: dict[str, _Gathered] = {}
     for number, text in enumerate(lines, 1):
-        if not text.strip() or CHECK_TAG in text:
+        if not _SLOW.search(text) or CHECK_TAG in text:
             continue
         try:
             line = _from_json(text) if text.lstrip().startswith("{") else _from_text(text)

@@ -104,7 +104,7 @@ def diagnose(correctors: Sequence[Corrector], rules: Rules, text: str) -> Diagno
     if found([text]):
         return Diagnosis("filtered", "a document holds all these words")
     meant = [*identifier_spans(text, lambda _: True), *rules.whitelist.spans(tokenize(text))]
-    languages = tuple({each for corrector in correctors for each in corrector.snapshot.facts.languages})
+    languages = tuple(sorted({each for one in correctors for each in one.snapshot.facts.languages}))
     spans = list(_words(text, languages))
     words = [text[start:end] for start, end in spans]
     absent = [i for i, word in enumerate(words) if not found([word])]

@@ -57,7 +57,9 @@ class Feedback(msgspec.Struct, frozen=True, kw_only=True):
     action: Action
     id: str
     position: int = 0
-    """Of a clicked hit, from 1."""
+    """Of a clicked hit."""
+    first_position: int = 1
+    """That of the first hit."""
     index: str = ""
     """Default: where the suggestion was last shown."""
     key: str = ""

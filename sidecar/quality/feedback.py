@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 from typing import cast, get_args
 
@@ -57,9 +57,14 @@ def feedback(
     return Feedback(action=cast(Action, action), id=id, position=position, index=index, key=key)
 
 
-def from_ubi(events: Iterable[Event], problems: list[str]) -> Iterator[Feedback]:
-    """Those that are about a suggestion. One that is and cannot be used adds a line to `problems`."""
+def from_ubi(events: Iterable[Event], problems: list[str]) -> list[Feedback]:
+    """Those that are about a suggestion. One that is and cannot be used adds a line to `problems`.
+
+    UBI leaves open whether positions count from 0 or from 1. They count from 0 if any of `events` has that.
+    """
+    heard, first = [], 1
     for number, event in enumerate(events, 1):
+        first = 0 if event.position == 0 else first
         named = {
             name: texts[0]
             for name in ("id", "typed", "suggested", "index")
@@ -72,17 +77,19 @@ def from_ubi(events: Iterable[Event], problems: list[str]) -> Iterator[Feedback]
         if when < now - (COUNTED.days - 1) * DAY:  # it could no longer be told from a repeat
             continue
         action = _UBI_ACTIONS[event.action]
-        position = (event.position or 0) if action == "click" else 0
+        position = event.position if action == "click" else 0
         try:
             key = event.query_id[:256] or str(event.time or "")
-            yield replace(feedback(action, position=position, key=key, **named), time=when)
+            made = feedback(action, position=-1 if position is None else position or 1, key=key, **named)
+            heard.append(replace(made, position=position, time=when))
         except UserError as error:
             problems.append(f"event {number}: {error}")
+    return [replace(each, first_position=first) for each in heard]
 
 
 def import_ubi(store: Store, events: Iterable[Event]) -> Imported:
     journal, problems, total = Journal(store), list[str](), 0
-    heard = from_ubi(events, problems)
+    heard = iter(from_ubi(events, problems))
     while batch := list(islice(heard, _BATCH)):
         journal.hear(batch)
         journal.flush(last=True)

@@ -103,7 +103,7 @@ class Journal:
                     pair = msgspec.msgpack.decode(shown[event.id], type=Pair)
                     index = event.index or pair.index
                     self._count(event.time, index, f"{event.action}s")
-                    if event.action == "click" and event.position == 1:
+                    if event.action == "click" and event.position == event.first_position:
                         self._count(event.time, index, "first_clicks")
                     if event.action == "complaint":
                         complaints.append(Complaint(index, pair.typed, pair.suggested, event.time))

@@ -55,7 +55,7 @@ class Scopes:
                 names.add(name)
         for name in self.configured:
             if self._is_watched(target := await self._targets.find(name, patience=0)):
-                names |= target.names
+                names.update(target.names)
         return names
 
     async def status(self, index: str) -> pb.StatusResponse:

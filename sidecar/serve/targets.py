@@ -28,8 +28,8 @@ _MAX_LOOKUPS = 8
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    names: frozenset[str]
-    """The names as searched, and the indices behind them."""
+    names: tuple[str, ...]
+    """The names as searched, and then the indices behind them by name. An earlier one's pin wins."""
     choices: Sequence[Sequence[tuple[str, Path]]]
     """For each index: the names that a snapshot of it may have, with their folders, best first.
 
@@ -96,7 +96,8 @@ class Targets:
 
     def _target(self, name: str, indices: Mapping[str, Any]) -> Target:
         parts = name.split(",")
-        others = {index: [*each["aliases"], each.get("data_stream")] for index, each in indices.items()}
+        indices = dict(sorted(indices.items()))  # Nodes list them in no set order.
+        others = {i: [*sorted(each["aliases"]), each.get("data_stream")] for i, each in indices.items()}
         if not indices:
             matched = [each for each in self._served if any(matches(part, each) for part in parts)]
             others = {index: [] for index in [*parts, *matched]}
@@ -111,4 +112,4 @@ class Targets:
                 behaviours.append(behaviour)
                 choices.append([(each, store.index_folder(self._data, each)) for each in best_first])
         schema = Schema.of(indices.values())
-        return Target(frozenset([*parts, *others]), choices, schema, Behaviour.most_cautious(behaviours))
+        return Target((*parts, *others), choices, schema, Behaviour.most_cautious(behaviours))

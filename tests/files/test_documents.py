@@ -51,7 +51,11 @@ def test_a_named_encoding_is_used(tmp_path):
 @pytest.mark.parametrize(
     "name, content, message",
     [
-        ("docs.csv", CSV.encode("gbk"), "is not utf-8 text: name its encoding with --encoding"),
+        (
+            "docs.csv",
+            CSV.encode("gbk"),
+            "is not utf-8 text: name its encoding, as in --encoding docs.csv=gb18030",
+        ),
         ("docs.csv", "id,title\n1,Kettle\0\n", "line 2: a NUL character"),
         ("docs.csv", 'id,title\n1,"Kettle\n2,Lamp\n', "line 2: a stray quote"),
         ("docs.csv", "id,name\n1,Kettle\n", "no field named title; it has id, name"),

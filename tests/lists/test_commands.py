@@ -115,3 +115,16 @@ def test_an_emptied_log_retires_nothing(tmp_path):
     with pytest.raises(UserError, match="holds no queries"):
         command("whitelist", "harvest-logs", log, "--data", tmp_path)
     assert command("whitelist", "list", "--data", tmp_path) == "zephyrix\n"
+
+
+@pytest.mark.parametrize("scope", [[], ["--index", "shop"]])
+def test_a_harvest_asks_the_snapshot_and_takes_a_misspelling_back(tmp_path, scope):
+    (log := tmp_path / "log.csv").write_text("query,users,hits\nfixtur,9,2\nzephyrixx,9,2\n")
+    (docs := tmp_path / "docs.txt").write_text("Fixtur album\nZephyrix lamp\n")
+    harvest, where = ["whitelist", "harvest-logs", log], ["--data", tmp_path, *scope]
+    command(*harvest, *where)
+    assert command("whitelist", "list", *where) == "zephyrixx\n"
+    command("build", "--docs", docs, "--data", tmp_path, "--index", "shop")
+    command(*harvest, *where)
+    assert command("whitelist", "list", *where) == "fixtur\n"
+    assert "no document holds it" in command("review", "list", *where)

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from sidecar.corpus.build import build_snapshot
+from sidecar.corpus.snapshot import Analysis
 from sidecar.lists.entries import Kind, State
 from sidecar.lists.harvest.logs import entries_from
 from sidecar.logs.history import read_history
@@ -23,14 +25,14 @@ def history(tmp_path):
     return read
 
 
-def found(history, kind=Kind.WHITELIST):
-    entries = entries_from(history, reformulations(history), "", "logs:test", 3, 5)
+def found(history, kind=Kind.WHITELIST, snapshots=()):
+    entries = entries_from(history, reformulations(history), "", "logs:test", 3, 5, snapshots)
     return {str(entry): entry.state for entry in entries if entry.kind is kind}
 
 
 def test_a_term_that_several_users_found_something_with_is_whitelisted(history):
-    log = history(searches("Zephyrix", 3, 4), searches("篮芽", 3, 4, clicks=1), searches("wallet", 50, 9))
-    assert found(log) == {"zephyrix": State.ACTIVE, "篮芽": State.ACTIVE}
+    log = history(searches("Zephyrix", 3, 4), searches("wallet", 50, 9))
+    assert found(log) == {"zephyrix": State.ACTIVE}
 
 
 @pytest.mark.parametrize(
@@ -83,3 +85,29 @@ def test_one_users_reformulation_is_a_pair_but_no_pin(history):
 )
 def test_other_second_tries_are_no_corrections(history, first, second):
     assert reformulations(history(first, second)) == []
+
+
+@pytest.mark.parametrize(
+    "typo",
+    ["earings", "knifes", "collander", "samsnug", "acessorie", "iphnoe15", "篮芽", "篮牙耳机"],
+)
+def test_hits_and_clicks_by_a_stemmer_fuzziness_or_or_whitelist_no_misspelling(history, typo):
+    assert found(history(searches(typo, 50, 9, clicks=1))) == {typo: State.PROPOSED}
+
+
+def test_of_two_spellings_of_a_name_only_a_clearly_busier_one_is_whitelisted(history):
+    log = history(searches("zephyrix", 30, 9), searches("zefyrix", 10, 9))
+    assert found(log) == {"zephyrix": State.ACTIVE, "zefyrix": State.PROPOSED}
+    assert set(found(history(searches("zephyrix", 12, 9), searches("zefyrix", 10, 9))).values()) == {
+        State.PROPOSED
+    }
+
+
+def test_a_snapshot_tells_whose_hits_they_are(history):
+    titles = [["Fixtur earrings"], ["Quorvex 篮芽 耳机"], ["篮球 牙刷"]]
+    snapshot = build_snapshot(titles, ["earings", "quorvexes"] * 9, Analysis(stems=True))
+    held, absent = ["fixtur", "篮芽"], ["earings", "quorvexes", "zephyrix", "篮牙"]
+    log = history(*(searches(term, 9, 9, clicks=1) for term in held + absent))
+    assert found(log, snapshots=[snapshot]) == dict.fromkeys(held, State.ACTIVE) | dict.fromkeys(
+        absent, State.PROPOSED
+    )

@@ -57,6 +57,7 @@ def test_plain_lines_are_queries_whatever_they_hold(log):
         ("q.csv", "sep=;\r\nSearches;Keyword\r\n1.200;walet\r\n;\r\n3;蓝牙\r\n"),
         ("q.csv", "query,count\nwalet,1200\nquery,count\n蓝牙,3\n"),
         ("q.csv", "Label\tSearches\nwalet\t1200\n蓝牙\t3\n".encode("utf-16")),
+        ("q.csv", "query,count\nwalet,1200\n蓝牙,3\nTotal,1203\n"),
         ("q.tsv", "walet\t1200\n蓝牙\t3\n"),
         ("q.log", "搜索词,次数\nwalet,1200\n蓝牙,3\n"),
         ("q.txt", "   1200 walet\n      3 蓝牙\n"),
@@ -64,7 +65,7 @@ def test_plain_lines_are_queries_whatever_they_hold(log):
         ("q.json", json.dumps([{"q": "walet", "count": 1200}, {"q": "蓝牙", "count": 3}], indent=2)),
         ("q.csv.gz", gzip.compress("\ufeffquery,count\nwalet,1200\n蓝牙,3".encode(), mtime=0)),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_report_reads_the_same_however_it_was_saved(log, name, content):
     read = log(name, content)
@@ -124,7 +125,7 @@ def test_an_access_log(log):
     ]
     read = log("access.log", "".join(lines))
     assert seen(read, "time", "user") == [(text, NOON, "10.0.0.7") for text in ("lether bag", "蓝牙", "耳机")]
-    assert "(7): the query is not utf-8 text (--encoding" in read.bad.summary()
+    assert "(7): the query is not utf-8 text (name its encoding" in read.bad.summary()
     assert seen(log("access.log", lines[-1], encoding="gbk")) == ["蓝牙"]
 
 
@@ -196,3 +197,51 @@ def test_build_and_train_get_each_query_with_its_count(tmp_path, capsys):
     (path := tmp_path / "q.csv").write_text("query,count\nwalet,2\nbag,x\nlamp,99999999999\n")
     assert list(read_queries(path)) == [("walet", 2, None), ("lamp", 99999999999, None)]
     assert "skipped 1 bad line (3)" in capsys.readouterr().err
+
+
+CONSOLES = {
+    "docker logs": lambda line: line,
+    "with time stamps": lambda line: f"2026-01-01T12:00:00.123456789Z {line}",
+    "compose": lambda line: f"opensearch-node1  | {line}",
+    "compose in colour": lambda line: f"\x1b[36msearch-1  | \x1b[0m2026-01-01T12:00:00.123456789Z {line}",
+    "kubectl": lambda line: f"[pod/search-0/opensearch] {line}",
+    "docker's file": lambda line: json.dumps({"log": line + "\n", "stream": "stdout", "time": "2026"}),
+    "containerd's file": lambda line: f"2026-01-01T13:00:00.123456789+01:00 stdout F {line}",
+}
+START_UP = [
+    "Enabling OpenSearch Security Plugin",
+    *["WARNING: Using incubator modules: jdk.incubator.vector"] * 250,
+    *["[2026-01-01T11:59:00,000][INFO ][o.o.p.PluginsService     ] [node-1] loaded module [geo]"] * 2500,
+]
+
+
+@pytest.mark.parametrize("shown", CONSOLES.values(), ids=CONSOLES)
+def test_a_log_from_a_containers_console(log, shown):
+    def console(*lines):
+        return log("console.log", "".join(shown(line.rstrip("\n")) + "\n" for line in lines))
+
+    slow = [shard_line("walet", 0, 0), "\tat java.base/java.lang.Thread.run", shard_line("walet", 1, 0)]
+    for start_up in (START_UP, START_UP[:9]):
+        read = console(*start_up, *slow)
+        assert (seen(read, "hits", "time"), read.bad.summary()) == ([("walet", 0, NOON)], "")
+    with pytest.raises(UserError, match="no search in it: turn the slow log on"):
+        seen(console(*START_UP))
+    nginx = console("/docker-entrypoint.sh: Configuration complete", request("/?q=walet"))
+    assert seen(nginx, "user") == [("walet", "10.0.0.7")]
+    assert seen(console('{"query": "walet", "hits": 0}'), "hits") == [("walet", 0)]
+
+
+def test_a_console_in_json(log):
+    line = {"timestamp": "2026-01-01T12:00:00Z", "component": "o.e.n.Node", "node.name": "n", "message": "up"}
+    slow = {
+        "took_millis": 1,
+        "search_type": "QUERY_THEN_FETCH",
+        "total_hits": "0 hits",
+        "source": source("walet"),
+    }
+    assert seen(log("console.log", jsonl(*[line] * 300, line | slow)), "hits") == [("walet", 0)]
+
+
+def test_a_nodes_message_that_somebody_searched_for_is_a_query(log):
+    queries = ["walet", " ".join(START_UP[-1].split()), "tv | stand"]
+    assert seen(log("q.txt", "\n".join(queries))) == queries

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 from support import Http, gateway, run
 
-from sidecar.engine.cluster import Cluster
 from sidecar.logs.queries import read_queries
 from sidecar.logs.read import Log
 
@@ -33,7 +32,7 @@ def url(engine):
 
 
 def test_searches_and_events_come_from_the_indices(url):
-    log = Log(Cluster.parse(url))
+    log = Log(url)
     assert sorted((each.text, each.hits) for each in log) == [("zephirix", 0)] * 3 + [("zephyrix", 1)] * 3
     assert sorted(each.query_id for each in log.events()) == ["ann1", "bob1", "cy1"]
 

@@ -84,7 +84,7 @@ def test_importing_ubi_events_twice_counts_them_once(journal, at, tmp_path):
         ubi("did_you_mean_complaint", "q2", typed="never", suggested="shown"),
         ubi("click", "q3"),
         ubi("click", "q4", age=40 * DAY, **PAIR),
-        ubi("click", "q5", ordinal=0, **PAIR),
+        ubi("click", "q5", ordinal=None, **PAIR),
     )
     (file := tmp_path / "events.jsonl.gz").write_bytes(gzip.compress(events + b"{broken\n"))
     first = invoke("feedback", "import", file, *at)
@@ -93,6 +93,15 @@ def test_importing_ubi_events_twice_counts_them_once(journal, at, tmp_path):
     assert "0 counted, 3 seen before, 0 about none" in said("feedback", "import", file, *at)
     total = parsed("report", *at)["total"]
     assert (total["acceptance"], total["first_click_rate"], total["unmatched"]) == (0.5, 1, 1)
+
+
+@pytest.mark.parametrize(("ordinals", "first_clicks"), [([0, 0, 1], 2), ([1, 2, 0], 1), ([1, 1, 2], 2)])
+def test_ubi_positions_count_from_0_or_from_1(tmp_path, ordinals, first_clicks):
+    record(Journal(open_store(None, tmp_path)), SHOWN)
+    events = [ubi("click", f"q{i}", ordinal, **PAIR) for i, ordinal in enumerate(ordinals)]
+    (file := tmp_path / "events.jsonl").write_bytes(ndjson(*events))
+    assert "3 counted" in said("feedback", "import", file, "--data", tmp_path)
+    assert parsed("report", "--data", tmp_path)["total"]["first_clicks"] == first_clicks
 
 
 def test_ubi_events_come_from_a_cluster(engine, tmp_path):

@@ -2,10 +2,12 @@
 
 import pytest
 import typer
-from support import Sidecar
+from support import Sidecar, match
 
 from sidecar.cli.main import app
 from sidecar.client import Client
+from sidecar.lists.editor import Editor
+from sidecar.lists.entries import Kind, make_entry
 from sidecar.serve.behaviour import Behaviour, Behaviours, Mode
 
 
@@ -58,3 +60,22 @@ def test_a_pattern_beats_a_bare_value_and_matches_any_name_of_the_index():
 )
 def test_what_a_header_can_ask_for(mode, header, expected):
     assert Behaviour(Mode(mode)).asked(header).mode is Mode(expected)
+
+
+@pytest.mark.parametrize("seed", "12")
+def test_the_pin_of_the_name_searched_wins_whatever_the_hash_seed(engine, tmp_path, monkeypatch, seed):
+    first, second = sorted(engine.index(["lamp", "desk", "sofa"]) for _ in range(2))
+    aliases = [f"{name}-{first}" for name in "abcdef"]
+    engine.ok("POST", "/_aliases", {"actions": [{"add": {"indices": [second, first], "aliases": aliases}}]})
+    pins = [("", "sofa"), (second, "sofa"), (first, "desk"), *((alias, "lamp") for alias in aliases[1:])]
+    entries = [make_entry(Kind.PINNED, "thing", fix, scope=scope) for scope, fix in pins]
+    Editor(None, tmp_path).add(entries, by="a test")
+    monkeypatch.setenv("PYTHONHASHSEED", seed)
+    expected = dict.fromkeys(aliases, "lamp") | {
+        aliases[0]: "desk",
+        first: "desk",
+        f"{second},{first}": "sofa",
+    }
+    with Sidecar(tmp_path, "--cluster", engine.url, "--index", aliases[0]) as sidecar:
+        sidecar.wait_until_ready()
+        assert {name: sidecar.suggestions(name, match("thing"))[0] for name in expected} == expected

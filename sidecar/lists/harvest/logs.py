@@ -1,7 +1,7 @@
 """Whitelist terms and pins from a query log. Popular typos are frequent too, so a term needs evidence."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -11,8 +11,10 @@ import regex
 from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 
+from sidecar.corpus.snapshot import Snapshot
 from sidecar.errors import UserError
 from sidecar.lists.entries import Entry, Kind, State, make_entry
+from sidecar.lists.harvest.hits import doubts_about_hits
 from sidecar.lists.harvest.words import is_ordinary
 from sidecar.logs.history import History
 from sidecar.logs.pairs import Pair
@@ -35,10 +37,16 @@ class Finding(NamedTuple):
 
 
 def entries_from(
-    history: History, pairs: list[Pair], scope: str, source: str, min_users: int, min_count: int
+    history: History,
+    pairs: list[Pair],
+    scope: str,
+    source: str,
+    min_users: int,
+    min_count: int,
+    snapshots: Sequence[Snapshot] = (),
 ) -> Iterator[Entry]:
     findings = [
-        *_terms(history, pairs, min_users, min_count),
+        *_terms(history, pairs, min_users, min_count, snapshots),
         *islice(_pins(pairs, min_users), MAX_PROPOSALS),
     ]
     for each in findings:
@@ -58,7 +66,9 @@ def _pins(pairs: list[Pair], min_users: int) -> Iterator[Finding]:
             yield Finding(Kind.PINNED, typed, meant, State.PROPOSED, users, note)
 
 
-def _terms(history: History, pairs: list[Pair], min_users: int, min_count: int) -> Iterator[Finding]:
+def _terms(
+    history: History, pairs: list[Pair], min_users: int, min_count: int, snapshots: Sequence[Snapshot]
+) -> Iterator[Finding]:
     texts, as_typed = history.texts, ~history.corrected
     searches: Counter[str] = Counter()
     for text, count in zip(texts, _searches(history, np.ones_like(as_typed)).tolist(), strict=True):
@@ -79,7 +89,9 @@ def _terms(history: History, pairs: list[Pair], min_users: int, min_count: int) 
                 doubts.setdefault(term, "most searches for it found nothing or were corrected")
             if users >= min_users:
                 proven[term] = users
-    doubts = _near_busier(proven, searches) | doubts
+    # What finds nothing cannot lend its hits to another term.
+    finding = searches - Counter({texts[i]: searches[texts[i]] for i in np.flatnonzero(mostly_fails)})
+    doubts = doubts_about_hits(proven, finding, snapshots) | _near_busier(proven, searches) | doubts
     for term, users in proven.items():
         if term not in doubts:
             note = f"{users:,} users searched for it alone, with hits or clicks"
@@ -114,7 +126,7 @@ def _users(history: History, chosen: NDArray[np.bool_]) -> NDArray[np.int64]:
 
 
 def _near_busier(terms: Collection[str], searches: Counter[str]) -> dict[str, str]:
-    """Fuzzy matching and OR give a typo hits and clicks too. It is then one slip from a busier term."""
+    """Documents hold typos too. Such a term is one slip from a busier one."""
 
     def shortened(word: str) -> list[str]:
         return [word, *(word[:i] + word[i + 1 :] for i in range(len(word)))]

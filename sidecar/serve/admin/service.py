@@ -103,7 +103,7 @@ class Admin:
             raise UserError("a UBI event is an object with an action_name")
         records = read_objects(enumerate(events, 1), BadLines("the body"), None)
         problems: list[str] = []
-        heard = list(from_ubi((each for each in records if isinstance(each, Event)), problems))
+        heard = from_ubi((each for each in records if isinstance(each, Event)), problems)
         if problems:
             raise UserError(problems[0])
         return self._hear(heard)
