@@ -42,23 +42,23 @@ def check_header(params: Mapping[str, str], line: bytes = b"") -> Json:
 
 
 def named_indices(header: Json) -> str:
-    names = header.get("index") or header.get("indices") or ""
-    return names if isinstance(names, str) else ",".join(names)
+    return _spelt(header.get("index") or header.get("indices") or "")
 
 
 def as_single_search(header: Json) -> tuple[str, dict[str, str]]:
     """What a header says, as the start of a `_search` path (empty if it names no index) and parameters."""
-
-    def spelt(value: object) -> str:
-        if isinstance(value, list):
-            return ",".join(map(spelt, value))
-        return value if isinstance(value, str) else msgspec.json.encode(value).decode()
-
     names = quote(named_indices(header), safe=",*")
-    params = {key: spelt(value) for key, value in header.items() if key not in ("index", "indices")}
+    params = {key: _spelt(value) for key, value in header.items() if key not in ("index", "indices")}
     return names and f"/{names}", params
 
 
 def join_request(header: Json, bodies: Iterable[bytes]) -> bytes:
     line = msgspec.json.encode(header)
     return b"".join(b"%s\n%s\n" % (line, body) for body in bodies)
+
+
+def _spelt(value: object) -> str:
+    """A header's value as a URL has it. The engine also takes a number for an index's name."""
+    if isinstance(value, list):
+        return ",".join(map(_spelt, value))
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()

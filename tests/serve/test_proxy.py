@@ -129,6 +129,11 @@ def test_msearch(front, engine, proxy, shop):
     assert (reply.data, proxy.calls()) == (seen.reply, calls)
 
 
+def test_a_number_for_a_name_in_msearch(engine, proxy, shop):
+    engine.ok("PUT", f"/{shop}/_alias/2031")
+    assert offered(proxy.ok("POST", "/_msearch", ndjson({"index": 2031}, TYPO))["responses"][0]) == FIXED
+
+
 def test_msearch_work_is_capped(proxy, shop):
     items = proxy.ok("POST", "/_msearch", ndjson({"index": shop}, TYPO) * 40)["responses"]
     assert [offered(item) for item in items] == [FIXED] * 32 + [[]] * 8
