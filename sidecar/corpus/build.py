@@ -27,7 +27,6 @@ from sidecar.text.tokens import Script, pieces, script_of, tokenize
 
 LONGEST_WORD = 40
 """Longer tokens (hashes, encoded data) are counted but never suggested."""
-_MOST_SPELLINGS = 100_000
 _FIELD_MARK = _NO_TOKEN = -1
 Mask = NDArray[np.bool_]
 
@@ -121,7 +120,7 @@ def build_snapshot(
             if phrase in titles
         ),
         priors=build_priors(pairs, text.ids),
-        letters=build_letters([*filter(str.isalpha, keys[:_MOST_SPELLINGS]), *general.spellings(languages)]),
+        letters=build_letters(general.spellings(languages)),
         fields=build_fields(field for texts in fields for field in texts),
         queries=queries,
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sidecar.corpus.ngrams import Ngrams, build_ngrams, log_probabilities
+from sidecar.corpus.ngrams import ORDER, Ngrams, build_ngrams, log_probabilities
 from sidecar.corpus.ragged import code_points
 from sidecar.kernels import Ints
 from sidecar.text.slips import symbol
@@ -24,4 +24,5 @@ def build_letters(keys: Iterable[str]) -> Ngrams:
 
 
 def spelling_log_probability(letters: Ngrams, key: str) -> float:
-    return float(log_probabilities(letters, _symbols(f" {key} "))[1:].sum())
+    symbols = _symbols(f" {key} ")
+    return float(log_probabilities(letters, symbols, np.full(len(symbols), ORDER, np.int32))[1:].sum())

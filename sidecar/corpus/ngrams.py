@@ -88,9 +88,38 @@ def advance(model: Ngrams, state: int, token: int) -> tuple[float, int]:
 
 
 @Kernel
-def log_probabilities(model: Ngrams, tokens: Ints) -> NDArray[np.float64]:
-    """Of each token, given those before it."""
+def log_probabilities(model: Ngrams, tokens: Ints, orders: Ints) -> NDArray[np.float64]:
+    """Of each token, given those before it. An n-gram longer than its last token's order counts as unseen."""
     each, state = np.zeros(len(tokens)), START
     for i in range(len(tokens)):
-        each[i], state = advance(model, state, tokens[i])
+        while orders[i] < ORDER and tokens[i] != UNKNOWN and _length(model, state) >= orders[i]:
+            each[i] += model.log_backoff[state]
+            state = model.shorter[state]
+        gain, state = advance(model, state, tokens[i])
+        each[i] += gain
     return each
+
+
+@helper
+def _length(model: Ngrams, node: int) -> int:
+    length = 0
+    while node != START:
+        node, length = model.shorter[node], length + 1
+    return length
+
+
+@Kernel
+def longest_ngrams(model: Ngrams, tokens: Ints) -> Ints:
+    """By token, the length of the longest n-gram that the model has from there on."""
+    lengths = np.zeros(len(tokens), np.int32)
+    for i in range(len(tokens)):
+        node = tokens[i]
+        while node != UNKNOWN:
+            lengths[i] += 1
+            if lengths[i] == ORDER or i + lengths[i] == len(tokens):
+                break
+            token, high = tokens[i + lengths[i]], model.children[node + 1]
+            node = first_at_least(model.token, model.children[node], high, token)
+            if node == high or model.token[node] != token:
+                break
+    return lengths

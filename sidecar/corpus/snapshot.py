@@ -29,6 +29,8 @@ class Analysis(msgspec.Struct, frozen=True):
     stems: bool = False
     drops_stop_words: bool = False
     splits_katakana: bool = False
+    joins_characters: bool = False
+    """Han characters are indexed in words or pairs, so a search cannot ask for any stretch of them."""
 
 
 class Facts(msgspec.Struct, frozen=True):

@@ -56,6 +56,7 @@ def best_paths(
     last: int,
     limit: int,
     held: bool,
+    margin: float,
 ) -> Ints:
     """Up to `limit` edited paths from `first` to `last`, as rows (path, start, end, entry, cost, kind)."""
     ranking = np.zeros((last + 1, WIDTH), np.int64)
@@ -68,7 +69,7 @@ def best_paths(
         for rank in ranking[start, : min(sizes[start], width)]:
             back, so_far = rank % WIDTH, _score(rank)
             for row in range(low, high):
-                floor = -1e9 if sizes[to] == 0 else _score(ranking[to, 0]) - MARGIN
+                floor = -1e9 if sizes[to] == 0 else _score(ranking[to, 0]) - margin
                 if sizes[to] == WIDTH:
                     floor = max(floor, _score(ranking[to, WIDTH - 1]))
                 entry, score, state = rows[row, 0], so_far - rows[row, 1] / 10, paths[start, back, 0]

@@ -10,11 +10,12 @@ from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.evidence import NO_EDGE, Evidence, evidence_for, no_evidence
 from sidecar.correct.kinds import Kind
 from sidecar.correct.lattice import Arc, Path
+from sidecar.correct.quantities import changes_quantity
 from sidecar.correct.suggestion import Edit, Matching, apply_edits
-from sidecar.text import chinese, english, general
+from sidecar.correct.visibility import Premise, Visibility
+from sidecar.text import english, general
 from sidecar.text.tokens import Script, script_of
 
-_NUMERAL = regex.compile("[〇零一二三四五六七八九十壱弐百千万萬亿億两兩]")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}]+")
 _OPENING, _CLOSING = regex.compile(r"\W+"), regex.compile(r"\W+$")
 _BY_SOUND = (Kind.PINYIN, Kind.INITIALS, Kind.READING)
@@ -38,11 +39,14 @@ class Candidate:
     text: str
     edits: tuple[Edit, ...]
     words: tuple[str, ...]
+    premises: tuple[Premise, ...]
     general: float
     """Its log-probability by the general word lists."""
     word_count: int
     answer: str
     """The same for candidates that differ only in case, spacing or, where the index stems, stem."""
+    is_plain_form: bool
+    """The index stems, and the changed words are common ones, and not misspellings with the same stem."""
 
     @property
     def main_arc(self) -> Arc:
@@ -50,12 +54,18 @@ class Candidate:
         return max(self.path, key=lambda arc: (arc.kind in _BY_SOUND, arc.cost))
 
     @property
+    def cost(self) -> int:
+        return sum([arc.cost for arc in self.path])
+
+    @property
     def reason(self) -> str:
         return Kind(self.main_arc.kind).name.lower()
 
 
-def make_candidate(snapshot: Snapshot, typed: str, path: Path, matching: Matching) -> Candidate | None:
-    """None if it changes nothing or a number, or if no document matches it."""
+def make_candidate(
+    snapshot: Snapshot, typed: str, path: Path, matching: Matching, visibility: Visibility
+) -> Candidate | None:
+    """None if it changes nothing or a quantity, or if no document that the caller can see matches it."""
     by_arc = [[arc.entry] if arc.kind == Kind.KEEP else snapshot.tokens_of(arc.entry) for arc in path]
     evidence = evidence_for(snapshot.documents, [token for tokens in by_arc for token in tokens])
     in_a_row = evidence.support and evidence.edges != NO_EDGE
@@ -81,9 +91,7 @@ def make_candidate(snapshot: Snapshot, typed: str, path: Path, matching: Matchin
             if arc.kind == Kind.WIDTH:
                 new = _in_width_of(old, snapshot.spellings.at(arc.entry))
             else:
-                new = _in_case_of(
-                    old, snapshot.spellings.at(evidence.forms[k] if evidence.forms[k] >= 0 else arc.entry)
-                )
+                new = _in_case_of(old, snapshot.spellings.at(arc.entry))
             pieces.append(Piece(arc.entry, new, script_of(new), True))
             glued.append(touches)
         else:
@@ -106,7 +114,7 @@ def make_candidate(snapshot: Snapshot, typed: str, path: Path, matching: Matchin
             edits.append(Edit(start, arc.end, new))
     edits = [edit for edit in edits if edit.replacement != typed[edit.start : edit.end]]
     text = apply_edits(typed, edits)
-    if not edits or any(_changes_number(typed[edit.start : edit.end], edit.replacement) for edit in edits):
+    if not edits or changes_quantity(typed, edits, snapshot.facts.languages):
         return None
     probability, words = read_words(pieces, glued, snapshot.facts.languages)
     loose = [word for word in words if not any(word[0] in each and word[-1] in each for each in phrases)]
@@ -114,16 +122,34 @@ def make_candidate(snapshot: Snapshot, typed: str, path: Path, matching: Matchin
         return None
     same = english.stem if snapshot.facts.analysis.stems else str
     answer = "".join([same(piece.text.lower()) for piece in pieces])
+    proven = _longest([*changed, *phrases.values()])
+    part = text[path[0].start : len(text) - len(typed) + path[-1].end]
+    # Where the index stems, the document that matches may have another form of the word.
+    elsewhere = [
+        piece.text
+        for piece, form in zip(pieces, evidence.forms, strict=True)
+        if form not in (piece.token, -1)
+    ]
+    elsewhere += [
+        word for word in proven if snapshot.facts.analysis.stems and visibility.hides(Premise(part, word))
+    ]
+    premises = [Premise(part, "" if word in elsewhere else word) for word in proven or [""]]
+    premises += [Premise(word, word, in_a_row=True) for word in proven if word in elsewhere]
+    if any(map(visibility.hides, premises)):
+        return None
     return Candidate(
         path,
         pieces,
         evidence,
         text,
         tuple(edits),
-        _longest([*changed, *phrases.values()]),
+        proven,
+        tuple(dict.fromkeys(premises)),
         probability,
         len(words),
         answer,
+        snapshot.facts.analysis.stems
+        and all(general.is_common(word, snapshot.facts.languages) for word in proven),
     )
 
 
@@ -187,13 +213,6 @@ def _between(before: str, title: str, after: str) -> str:
     start = opening.end() if opening and _OPENING.match(before.rstrip()[-1:]) else 0
     end = closing.start() if closing and _OPENING.match(after.lstrip()[:1]) else len(title)
     return title[start:end]
-
-
-def _changes_number(old: str, new: str) -> bool:
-    """第三章 is no slip for 第二章 or 第十三章."""
-    return all(map(_NUMERAL.match, old + new)) and [*map(chinese.common_form, old)] != [
-        *map(chinese.common_form, new)
-    ]
 
 
 def _in_case_of(typed: str, spelling: str) -> str:

@@ -44,7 +44,9 @@ def decide(
     answers: dict[str, tuple[float, Candidate, Features]] = {}  # several paths to one answer add up
     for value, candidate, features in sorted([(logit(f), c, f) for c, f in found], key=lambda row: -row[0]):
         first = answers.get(candidate.answer, (0.0, candidate, features))
-        answers[candidate.answer] = (first[0] + math.exp(min(value, 200)), *first[1:])
+        # Of the forms of one stem, the nearest to what was typed is the one that was meant.
+        nearer = candidate.cost < first[1].cost and candidate.is_plain_form
+        answers[candidate.answer] = (first[0] + odds_of(value), candidate if nearer else first[1], first[2])
     ranked = sorted(answers.values(), key=lambda row: -row[0])
     odds = [row[0] for row in ranked]
     strict = _strict_objections(typed, [row[1] for row in ranked]) if policy is Policy.STRICT else {}
@@ -59,6 +61,10 @@ def decide(
             objection = "it would not be sure enough by itself"
         objection = strict.get(i, objection)
         yield Decision(candidate, features, score, objection)
+
+
+def odds_of(logit: float) -> float:
+    return math.exp(min(logit, 200))
 
 
 def threshold(features: Features, policy: Policy, matching: Matching) -> float:

@@ -1,13 +1,14 @@
 """What the ranker knows of a candidate: how likely the slip is, and how it compares with the typed query."""
 
 import math
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from sidecar.corpus.documents import FIELD_START, SPACED
 from sidecar.corpus.letters import spelling_log_probability
-from sidecar.corpus.ngrams import PRIOR_TOKENS, UNKNOWN, log_probabilities
+from sidecar.corpus.ngrams import ORDER, PRIOR_TOKENS, UNKNOWN, log_probabilities
 from sidecar.corpus.reading import OTHER_READING
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.candidate import Candidate, Piece, read_words
@@ -49,6 +50,8 @@ class _Replaced(NamedTuple):
 
     text: str
     commonness: float
+    fluency: float
+    """Of the whole query."""
     measures: dict[str, float]
 
 
@@ -59,8 +62,16 @@ class Comparison:
     after the tokens before it.
     """
 
-    def __init__(self, snapshot: Snapshot, lattice: Lattice, typed: Path, matching: Matching) -> None:
-        tokens, self._rivals = lattice.tokens, lattice.rivals
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        lattice: Lattice,
+        typed: Path,
+        matching: Matching,
+        hidden: Collection[range] = (),
+    ) -> None:
+        """`hidden` holds the stretches of typed tokens that the caller cannot see in a row."""
+        tokens, self._rivals, self._hidden = lattice.tokens, lattice.rivals, hidden
         self._snapshot, self._tokens, self._matching = snapshot, tokens, matching
         self._languages = snapshot.facts.languages
         self._unseen = math.log(PRIOR_TOKENS / (PRIOR_TOKENS + snapshot.facts.tokens))
@@ -68,30 +79,33 @@ class Comparison:
             Piece(arc.entry, t.text, t.script, False) for arc, t in zip(typed, tokens, strict=True)
         ]
         glued = [i > 0 and tokens[i - 1].end == token.start for i, token in enumerate(tokens)]
-        self._general, self._words = read_words(self._pieces, glued, self._languages)
-        self._fluencies = self._fluency(self._pieces)
+        self._general, self.words = read_words(self._pieces, glued, self._languages)
+        self._fluencies = self._fluency(self._pieces, hidden)
         self._length = sum([len(token.text) for token in tokens])
-        self._replaced: dict[tuple[int, ...], _Replaced] = {}
+        self._replaced: dict[tuple[tuple[int, ...], tuple[range, ...]], _Replaced] = {}
 
-    def features(self, candidate: Candidate) -> Features:
-        pieces, evidence = candidate.pieces, candidate.evidence
+    def touched(self, candidate: Candidate) -> tuple[int, ...]:
+        """The typed tokens that it changes."""
         edits = [arc for arc in candidate.path if arc.kind != Kind.KEEP]
-        touched = tuple(
+        return tuple(
             [
                 i
                 for i, t in enumerate(self._tokens)
-                for arc in edits
-                if arc.start < t.end and t.start < arc.end
+                if any(arc.start < t.end and t.start < arc.end for arc in edits)
             ]
         )
-        old = self._replaced.get(touched) or self._replaced.setdefault(
-            touched, self._measure_typed(sorted({*touched}))
-        )
+
+    def features(self, candidate: Candidate, hidden: tuple[range, ...] = ()) -> Features:
+        """`hidden` supposes more typed stretches to be hidden."""
+        pieces, evidence = candidate.pieces, candidate.evidence
+        edits = [arc for arc in candidate.path if arc.kind != Kind.KEEP]
+        key = self.touched(candidate), hidden
+        old = self._replaced.get(key) or self._replaced.setdefault(key, self._measure_typed(*key))
         new = [piece for piece in pieces if piece.changed]
         typed, meant = old.text, "".join([piece.text for piece in new]).lower()
         commonness = [self._commonness(piece) for piece in new]
         fluency, cost = sum(self._fluency(pieces)), sum([arc.cost for arc in edits]) / 10
-        gain = fluency - sum(self._fluencies)
+        gain = fluency - old.fluency
         measures = old.measures | {
             # The slip
             "cost": cost,
@@ -108,7 +122,7 @@ class Comparison:
             "damped_fluency_gain": math.asinh(gain / 3),
             "commonness_gain": _clipped(sum(commonness) - old.commonness, 10),
             "general_fluency": candidate.general / len(pieces) - _TYPICAL,
-            "fewer_words": _clipped(len(self._words) - candidate.word_count, 2),
+            "fewer_words": _clipped(len(self.words) - candidate.word_count, 2),
             "meant_length": math.log(max(map(len, candidate.words))),
             "meant_is_listed": sum([value > general.UNLISTED for value in commonness]) / len(new),
             "meant_is_common": all(
@@ -128,8 +142,14 @@ class Comparison:
             return Features(("unchecked",), measures)
         return Features(("all", *tables), measures)
 
-    def _measure_typed(self, touched: list[int]) -> _Replaced:
-        snapshot, pieces = self._snapshot, [self._pieces[i] for i in touched]
+    def _measure_typed(self, touched: tuple[int, ...], hidden: tuple[range, ...]) -> _Replaced:
+        typed, fluencies = self._pieces, self._fluencies
+        if hidden:
+            typed = [
+                p._replace(token=UNKNOWN) if range(i, i + 1) in hidden else p for i, p in enumerate(typed)
+            ]
+            fluencies = self._fluency(typed, [*self._hidden, *hidden])
+        snapshot, pieces = self._snapshot, [typed[i] for i in touched]
         text = "".join([piece.text for piece in pieces]).lower()
         commonness = [self._commonness(piece) for piece in pieces]
         mean = sum(commonness) / len(pieces) if pieces else _TYPICAL
@@ -142,7 +162,7 @@ class Comparison:
             value <= general.UNLISTED and not snapshot.holds(piece.token)
             for piece, value in zip(pieces, commonness, strict=True)
         )
-        length, one_word = math.log(max(len(text), 1)), len(self._words) == 1
+        length, one_word = math.log(max(len(text), 1)), len(self.words) == 1
         size = min(snapshot.facts.tokens, 3_000_000) / 5000  # no larger index was fitted on
         measures = {
             "bias": 1.0,
@@ -152,11 +172,11 @@ class Comparison:
             "typed_is_one_word": one_word,
             "typed_is_one_common_word": one_word * max(self._general - _RARE_WORD, 0),
             "typed_inside_words": all(
-                len(word) > 1 for word in self._words if any(i in word for i in touched)
+                len(word) > 1 for word in self.words if any(i in word for i in touched)
             ),
             "typed_by_sound": japanese.share_by_sound(text),
-            "typed_fluency": sum(self._fluencies) / len(self._tokens) - _TYPICAL,
-            "typed_least_fluency": min([self._fluencies[i] for i in touched], default=_TYPICAL) - _TYPICAL,
+            "typed_fluency": sum(fluencies) / len(self._tokens) - _TYPICAL,
+            "typed_least_fluency": min([fluencies[i] for i in touched], default=_TYPICAL) - _TYPICAL,
             "tokens_kept": math.log1p(len(self._tokens) - len(touched)),
             "rivals": math.log1p(max([self._rivals[i] for i in touched], default=0)),
             "nothing_kept": len(self._tokens) == len(touched),
@@ -164,7 +184,7 @@ class Comparison:
             "small_index": 1 / (1 + size),
             "index_size": math.log1p(size),
         }
-        return _Replaced(text, sum(commonness), measures)
+        return _Replaced(text, sum(commonness), sum(fluencies), measures)
 
     def _tables(self, candidate: Candidate, edits: Path) -> tuple[str, ...]:
         if all(arc.kind in _RESPELT for arc in edits):
@@ -178,9 +198,13 @@ class Comparison:
     def _commonness(self, piece: Piece) -> float:
         return general.token_log_probability(piece.text.lower(), piece.script, self._languages)
 
-    def _fluency(self, pieces: list[Piece]) -> list[float]:
-        tokens = [piece.token for piece in pieces]
-        each: list[float] = log_probabilities(self._snapshot.ngrams, np.array(tokens, np.int32)).tolist()
+    def _fluency(self, pieces: list[Piece], hidden: Collection[range] = ()) -> list[float]:
+        tokens, orders = [piece.token for piece in pieces], np.full(len(pieces), ORDER, np.int32)
+        for stretch in hidden:
+            orders[stretch[-1]] = min(orders[stretch[-1]], max(len(stretch) - 1, 1))
+        each: list[float] = log_probabilities(
+            self._snapshot.ngrams, np.array(tokens, np.int32), orders
+        ).tolist()
         if UNKNOWN in tokens:
             return [
                 self._unseen + self._commonness(p) if p.token == UNKNOWN else v

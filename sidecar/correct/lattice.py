@@ -11,7 +11,7 @@ from sidecar.correct.guard import Span
 from sidecar.correct.kinds import Kind
 from sidecar.kernels import Ints
 from sidecar.text import japanese
-from sidecar.text.tokens import Script, Token
+from sidecar.text.tokens import Script, Token, tokenize
 
 
 class Arc(NamedTuple):
@@ -52,10 +52,17 @@ class Lattice:
         for start, end in protected:
             self._protected[start:end] = b"\1" * (end - start)
         self._resume = list(range(len(text) + 1))  # past spaces and punctuation
-        for token, following in zip(tokens, [*(token.start for token in tokens[1:]), len(text)], strict=True):
+        for token, following in zip(
+            tokens, [*(token.start for token in tokens[1:]), len(text)], strict=False
+        ):
             self._resume[token.end] = following
         self._groups: list[tuple[int, int, int, int, int]] = []
         self._options = pack([])
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether its tokens are all that the text has."""
+        return not tokenize(self.text[: self.tokens[0].start] + self.text[self.tokens[-1].end :])
 
     def is_free(self, start: int, end: int) -> bool:
         """Whether the span may change. An empty one may, unless it is inside a protected span."""

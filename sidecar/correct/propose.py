@@ -3,23 +3,25 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+import numpy as np
+
 from sidecar.corpus.lexicon import similar
 from sidecar.corpus.ngrams import UNKNOWN
 from sidecar.corpus.snapshot import Snapshot
-from sidecar.correct.beam import best_paths
+from sidecar.correct.beam import MARGIN, WIDTH, best_paths
 from sidecar.correct.kinds import Kind
 from sidecar.correct.lattice import Arc, Lattice, Path, pack
 from sidecar.correct.propose_han import HanProposer
 from sidecar.correct.propose_japanese import JapaneseProposer
 from sidecar.correct.propose_texts import TextProposer
-from sidecar.correct.propose_words import WordProposer
+from sidecar.correct.propose_words import WordProposer, is_everyday
 from sidecar.correct.suggestion import Matching
 from sidecar.text import english
 from sidecar.text.tokens import Script, Token, tokenize
 
 FROM_LATTICE = 6
 WORD_ORDER_COST = 40
-_LOOSE = (Matching.ANY_WORD, Matching.NOTHING)
+DOUBT_COST = 100
 
 
 class Proposer:
@@ -38,33 +40,60 @@ class Proposer:
             path.append(Arc(token.start, token.end, entry, 0, Kind.KEEP))
         return path
 
-    def paths(self, lattice: Lattice, typed: Path, matching: Matching) -> Iterator[Path]:
+    def paths(self, lattice: Lattice, typed: Path, matching: Matching, spare: int) -> Iterator[Path]:
+        """`spare` more are taken from the lattice, in place of those that the caller cannot see."""
         snapshot, tokens = self._snapshot, lattice.tokens
         held = [snapshot.holds(arc.entry) for arc in typed]
         drops = snapshot.facts.analysis.drops_stop_words
         for arc, token, is_held in zip(typed, tokens, held, strict=True):
-            if is_held or matching in _LOOSE or (drops and token.text.lower() in english.STOP_WORDS):
+            # The caller may not see the word, so a second search looks for its fixes as if it were rarer.
+            is_word = token.script >= Script.KATAKANA and not is_everyday(
+                token.text, snapshot.facts.languages
+            )
+            doubt = DOUBT_COST if is_word and is_held else 0
+            if (
+                is_held
+                or matching is Matching.NOTHING
+                or (drops and token.text.lower() in english.STOP_WORDS)
+            ):
                 lattice.propose(
                     arc.start,
                     arc.end,
-                    pack([(arc.entry if is_held or matching is Matching.NOTHING else UNKNOWN, 0, Kind.KEEP)]),
+                    pack(
+                        [
+                            (
+                                arc.entry if is_held or matching is Matching.NOTHING else UNKNOWN,
+                                doubt,
+                                Kind.KEEP,
+                            )
+                        ]
+                    ),
                 )
         self._words.propose(lattice)
         self._han.propose(lattice)
         self._japanese.propose(lattice)
         self._texts.propose(lattice)
-        found = best_paths(
-            snapshot.ngrams,
-            snapshot.entries,
-            snapshot.documents,
-            *lattice.arrays(),
-            tokens[0].start,
-            len(lattice.text),
-            FROM_LATTICE,
-            matching is not Matching.NOTHING,
-        )
-        for _, rows in groupby(found.tolist(), lambda row: row[0]):
-            yield [Arc(*row[1:]) for row in rows][::-1]
+        groups, doubting = lattice.arrays()
+        trusting = doubting.copy()
+        trusting[trusting[:, 2] == Kind.KEEP, 1] = 0
+        searches = [(trusting, FROM_LATTICE), (doubting, 2 * (not np.array_equal(trusting, doubting)))]
+        for options, limit in [each for each in searches if each[1]]:
+            found = best_paths(
+                snapshot.ngrams,
+                snapshot.entries,
+                snapshot.documents,
+                groups,
+                options,
+                tokens[0].start,
+                len(lattice.text),
+                min(limit + spare, WIDTH),
+                matching is not Matching.NOTHING,
+                MARGIN * (2 if spare else 1),
+            )
+            for _, rows in groupby(found.tolist(), lambda row: row[0]):
+                yield [Arc(a, b, entry, cost if kind else 0, kind) for _, a, b, entry, cost, kind in rows][
+                    ::-1
+                ]
         if lattice.letters > 2 and any(token.script <= Script.HIRAGANA for token in tokens):
             yield from self._texts.from_documents(lattice, typed)
         if matching is Matching.PHRASE and all(held) and lattice.is_free(0, len(lattice.text)):
@@ -77,7 +106,7 @@ class Proposer:
         for text in texts:
             path = self._texts.aligned(lattice, typed, [arc.entry for arc in self.as_typed(tokenize(text))])
             if path and all(
-                self._snapshot.holds(arc.entry) or (arc.kind == Kind.KEEP and matching in _LOOSE)
+                self._snapshot.holds(arc.entry) or (arc.kind == Kind.KEEP and matching is Matching.NOTHING)
                 for arc in path
                 if arc.kind != Kind.EXTRA
             ):

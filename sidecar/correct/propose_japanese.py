@@ -13,7 +13,6 @@ from sidecar.correct.guard import Span
 from sidecar.correct.kinds import Kind
 from sidecar.correct.lattice import Lattice, Option, Packed, pack
 from sidecar.text import general, japanese, slips
-from sidecar.text.fold import fold
 from sidecar.text.tokens import Script, Token
 
 READING_COST = 20
@@ -30,7 +29,6 @@ _HALF_CONVERTED = regex.compile(
 )
 _KANA_ALONE = regex.compile("[ぁ-ゖァ-ヺー]{2,}")
 _HIRAGANA = regex.compile("[ぁ-ゖ]")
-_NUMBER = regex.compile(r"\d+")
 
 
 def reading_budget(length: int) -> int:
@@ -115,15 +113,13 @@ class JapaneseProposer:
             ):
                 title = self._snapshot.spellings.at(entry)
                 if japanese.spelling_key(title) == spelling:
-                    yield entry, SCRIPT_COST, Kind.SCRIPT
-                elif _says_numbers(key, title) and not (title.isascii() and (has_kanji or text.isascii())):
+                    yield from [(entry, SCRIPT_COST, Kind.SCRIPT)] * (title.lower() != text.lower())
+                elif not (title.isascii() and (has_kanji or text.isascii())):
                     yield entry, cost + extra, kind
         # A slip can fall between two tokens, or change where they are cut: ダおメやじ → ダメおやじ.
         if len(key := japanese.title_key(text)) >= SHORTEST_TITLE and not text.isascii():
             for entry, cost, _ in similar(self._snapshot.titles, key, slips.ONE_SLIP, titles=True):
-                if cost and _NUMBER.findall(fold(self._snapshot.spellings.at(entry))) == _NUMBER.findall(
-                    fold(text)
-                ):
+                if cost:
                     yield entry, cost, Kind.SPELLING
 
     def _katakana(self, text: str) -> Packed:
@@ -168,14 +164,6 @@ class JapaneseProposer:
             for row in similar(self._snapshot.words, keys, budget)
         )
         return pack((entry, extra + cost, Kind.INPUT_MODE) for entry, cost, _ in found)
-
-
-def _says_numbers(key: str, title: str) -> bool:
-    """A near reading may differ in anything but a number: 本町１丁目 is not 本町５丁目."""
-    return all(
-        fold(each) in key or japanese.sound_key(japanese.number(each)) in key
-        for each in _NUMBER.findall(title)
-    )
 
 
 def _without_kanji(tokens: list[Token]) -> Iterator[Span]:

@@ -11,10 +11,10 @@ from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.guard import Span
 from sidecar.correct.kinds import Kind
 from sidecar.correct.lattice import Lattice, Option, Packed, pack
-from sidecar.text import english, japanese
+from sidecar.text import english, general, japanese
 from sidecar.text.fold import fold
 from sidecar.text.slips import LIKELY_SLIP, ONE_SLIP, WRONG
-from sidecar.text.tokens import Script
+from sidecar.text.tokens import Script, script_of
 
 VARIANT_COST = 20
 SOUND_COST = 110
@@ -22,8 +22,12 @@ PIECE_COST = 25
 JOIN_COST = 40
 PLURAL_COST = 15
 LONGEST = 48
-_ESTABLISHED = -12.0
-"""A word with this log-probability in the corpus is hardly a slip itself, so only near words compete."""
+_EVERYDAY = -10.0
+"""A word with this log-probability in the language is hardly a slip itself, so only near words compete."""
+
+
+def is_everyday(word: str, languages: tuple[str, ...]) -> bool:
+    return general.token_log_probability(word.lower(), script_of(word), languages) > _EVERYDAY
 
 
 def slip_budget(length: int) -> int:
@@ -54,8 +58,7 @@ class WordProposer:
     def _options_of(self, word: str, slips: bool) -> list[tuple[Span, Packed]]:
         """By how many letters they leave out at the word's start and at its end."""
         snapshot, key = self._snapshot, japanese.spelling_key(word)
-        token = snapshot.token_ids.get(word)
-        known = snapshot.holds(token) and snapshot.ngrams.log_probability[token] > _ESTABLISHED
+        known = is_everyday(word, snapshot.facts.languages)
         budget = min(slip_budget(len(key)), ONE_SLIP if known else 1000) if slips and len(key) > 1 else 0
         options = [((0, 0), pack(self._respellings(word, key, budget, known)))]
         if len(key) == len(word) >= 4:

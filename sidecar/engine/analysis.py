@@ -11,7 +11,7 @@ from sidecar.engine.cluster import Cluster
 from sidecar.engine.mapping import mapped_fields, matches
 
 _MOST_FIELDS = 50
-_PLURAL, _STOP_WORD, _COMPOUND = "batteries", "the", "レーザープリンター"
+_PLURAL, _STOP_WORD, _HAN_WORD, _COMPOUND = "batteries", "the", "中国", "レーザープリンター"
 
 
 def probe_analysis(cluster: Cluster, index: str, fields: Sequence[str] = ()) -> Analysis:
@@ -33,15 +33,17 @@ def probe_analysis(cluster: Cluster, index: str, fields: Sequence[str] = ()) -> 
         stems=any(each.stems for each in found),
         drops_stop_words=any(each.drops_stop_words for each in found),
         splits_katakana=any(each.splits_katakana for each in found),
+        joins_characters=any(each.joins_characters for each in found),
     )
 
 
 def _probe(client: OpenSearch, index: str, field: str) -> Analysis:
-    text = f"{_PLURAL} {_STOP_WORD} {_COMPOUND}"
+    text = f"{_PLURAL} {_STOP_WORD} {_HAN_WORD} {_COMPOUND}"
     tokens = client.indices.analyze(index=index, body={"field": field, "text": text})["tokens"]
     terms, starts = {token["token"] for token in tokens}, {token["start_offset"] for token in tokens}
     return Analysis(
         stems=bool(terms & {"batteri", "battery"}) and _PLURAL not in terms,
         drops_stop_words=len(starts) > 1 and text.index(_STOP_WORD) not in starts,
         splits_katakana=max(starts, default=0) > text.index(_COMPOUND),
+        joins_characters=_HAN_WORD in terms,
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from sidecar.correct.visibility import Premise
 from sidecar.engine.clauses import Path, at, replaced
 from sidecar.engine.literal import INNER_HITS
 from sidecar.engine.readings import Reading
@@ -38,13 +39,19 @@ class Check:
     fallback: Attempt
 
 
-def check(search: Json, reading: Reading, text: str, word: str, required: str = "") -> Check:
-    """Can the caller find `text`, and see `word` in a hit? One word, as under OR no hit need hold two.
-
-    A hit must also match each of the `required` words.
-    """
-    fields = _searched(reading)
-    search = _requiring(rewritten(search, reading, text), reading, fields, required)
+def check(search: Json, reading: Reading, premise: Premise, text: str | None = None) -> Check:
+    """Can the caller find `text`, in a hit that bears the premise out? With no `text`, the premise's own."""
+    fields, word = _searched(reading), premise.word
+    if text is None or premise.in_a_row:
+        text = reading.words.swapped_for(premise.text)
+    search = rewritten(search, reading, text)
+    if premise.in_a_row:
+        search = _requiring(search, reading, fields, [premise.text], type="phrase")
+        if not word:
+            only = Attempt(_fetching(search, {}, 1, ()))
+            return Check("", [only], only)
+    elif reading.is_loose and premise.text != word:
+        search = _requiring(search, reading, fields, premise.text.split(), operator="and")
     quick = _steered(search, reading, fields, text, word, rank=False)
     thorough = _steered(search, reading, fields, text, word, rank=True)
     fetched = {joins: reading.schema.with_copied(names) for joins, names in fields.items()}
@@ -63,7 +70,8 @@ def rewritten(search: Json, reading: Reading, text: str) -> Json:
 
 def with_all_words(search: Json, reading: Reading) -> bytes:
     """A search for one document that matches all the words as they were typed."""
-    return _fetching(_requiring(search, reading, _searched(reading), reading.words.plain), {}, 1, ())
+    search = _requiring(search, reading, _searched(reading), reading.words.plain.split(), operator="and")
+    return _fetching(search, {}, 1, ())
 
 
 def _searched(reading: Reading) -> dict[tuple[Path, ...], list[str]]:
@@ -75,11 +83,13 @@ def _searched(reading: Reading) -> dict[tuple[Path, ...], list[str]]:
     return fields
 
 
-def _requiring(search: Json, reading: Reading, fields: dict[tuple[Path, ...], list[str]], words: str) -> Json:
+def _requiring(
+    search: Json, reading: Reading, fields: dict[tuple[Path, ...], list[str]], words: list[str], **how: str
+) -> Json:
     """Word by word, since `red kettle` may well have `red` in one field and `kettle` in another."""
     for clause, _ in reading.clauses if words else ():
         names = fields[clause.place.joins]
-        each = [_match(word, names, operator="and", zero_terms_query="all") for word in words.split()]
+        each = [_match(word, names, zero_terms_query="all", **how) for word in words]
         search = _wrapped(search, clause.place.path, {"filter": each})
     return search
 

@@ -17,6 +17,10 @@ MAX_READINGS = 4
 """Different texts of one search that are tried."""
 
 MAX_CHANGED_WORDS = 8
+MAX_PREMISES = 24
+"""Of one text, that are tested besides its candidates' own."""
+MAX_ASKS = 4
+"""How often a hook asks about one search."""
 MAX_CHECK_BYTES = 8 << 20
 """Of all the checks of one search."""
 

@@ -14,6 +14,7 @@ from sidecar.engine.search import Json
 from sidecar.engine.syntax import Span, parse
 from sidecar.engine.words import Words
 
+_ALL_OF = frozenset({"AND", "&&", "+"})
 _LAST_WORD = regex.compile(rf"(?r)\s*[^\s{CJK}]+\Z")
 
 
@@ -24,6 +25,19 @@ class Reading:
     clauses: Sequence[tuple[Clause, list[str]]]
     """Every clause that holds the text, with the fields in which it looks for these words."""
     schema: Schema
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether a hit may lack one of the words."""
+        return any(clause.loose for clause, _ in self.clauses)
+
+    @property
+    def any_word_is_enough(self) -> bool:
+        """Then a search that found nothing shows that the caller can see none of them."""
+        dialect = self.words.dialect
+        return all(clause.matching is Matching.ANY_WORD for clause, _ in self.clauses) and not (
+            dialect and _ALL_OF.intersection(parse(self.words.typed, dialect).rest)
+        )
 
 
 def readings(search: Json, schema: Schema) -> list[Reading]:
@@ -75,4 +89,4 @@ def _matching(spans: list[Span], operators: Sequence[str], default: Matching) ->
         return Matching.ALL_WORDS if any(each.startswith("~") for each in operators) else Matching.PHRASE
     if {"OR", "||", "|"}.intersection(operators):
         return Matching.ANY_WORD
-    return Matching.ALL_WORDS if {"AND", "&&", "+"}.intersection(operators) else default
+    return Matching.ALL_WORDS if _ALL_OF.intersection(operators) else default

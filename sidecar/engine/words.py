@@ -25,6 +25,16 @@ class Words:
         parts = (self.typed[span.start : span.end] for span in self.spans)
         return " ".join(_CHARACTER.sub(r"\1", part) if self.dialect else part for part in parts)
 
+    def swapped_for(self, words: str) -> str:
+        """`typed` with other words in each span. Its syntax stays, since that may hold an access rule."""
+        if not self.dialect:
+            return words
+        edits = []
+        for span in self.spans:
+            text = escape(words, self.dialect, quoted=span.quoted, starts_term=True)
+            edits.append(Edit(span.start, span.end, f"({text})" if span.bound and " " in text else text))
+        return apply_edits(self.typed, edits)
+
     def put_back(self, suggestion: Suggestion) -> Suggestion | None:
         """A suggestion for `plain` as one for `typed`. None if it would disturb the syntax."""
         edits = self._escaped(suggestion.edits, self.dialect) if self.dialect else suggestion.edits

@@ -8,16 +8,18 @@ import msgspec
 from sidecar.correct.corrector import Corrector
 from sidecar.correct.rules import Rules
 from sidecar.correct.suggestion import MAX_SUGGESTIONS, Matching, Policy, Suggestion
+from sidecar.correct.visibility import Answer, Offer, Premise, Visibility
 from sidecar.engine import checks
-from sidecar.engine.limits import MAX_CHANGED_WORDS, MAX_CHECK_BYTES
+from sidecar.engine.limits import MAX_CHANGED_WORDS, MAX_CHECK_BYTES, MAX_PREMISES
 from sidecar.engine.readings import Reading, readings
 from sidecar.engine.schema import Schema
-from sidecar.engine.search import Json, Search, read_search
+from sidecar.engine.search import Json, read_search
 from sidecar.engine.suggest import highlighted, utf16_length
 from sidecar.serve.behaviour import Behaviour, Mode, Trigger
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
 _MATCHING = {pb.MATCHING_ANY_WORD: Matching.ANY_WORD, pb.MATCHING_PHRASE: Matching.PHRASE}
+_OFFERED, _ASSUMED = "+", "?"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,60 +42,51 @@ class Scope:
         """A snapshot's work is bounded. A model's device may hang."""
         return all(each.models is None for each in self.correctors)
 
-    def suggestions(self, text: str, matching: Matching) -> list[Suggestion]:
-        found = [
-            suggestion
-            for corrector in self.correctors
-            for suggestion in corrector.correct(text, matching=matching, rules=self.rules, policy=self.policy)
+    def answer(self, text: str, matching: Matching, visibility: Visibility | None = None) -> Answer:
+        answers = [
+            each.answer(text, matching, self.rules, self.policy, visibility) for each in self.correctors
         ]
-        best: dict[str, Suggestion] = {}
-        for suggestion in sorted(found, key=lambda each: -each.score):
-            best.setdefault(suggestion.text, suggestion)
-        return list(best.values())[:MAX_SUGGESTIONS]
+        best: dict[str, Offer] = {}
+        for offer in sorted([o for each in answers for o in each.offers], key=lambda o: -o.suggestion.score):
+            best.setdefault(offer.suggestion.text, offer)
+        return Answer([*best.values()][:MAX_SUGGESTIONS], [p for each in answers for p in each.premises])
 
 
 def correct(request: pb.CorrectRequest, scope: Scope) -> pb.CorrectResponse:
-    matching = _MATCHING.get(request.matching, Matching.ALL_WORDS)
-    return pb.CorrectResponse(suggestions=map(_suggestion, scope.suggestions(request.text, matching)))
+    answer = scope.answer(request.text, _MATCHING.get(request.matching, Matching.ALL_WORDS))
+    return pb.CorrectResponse(suggestions=[_suggestion(each.suggestion) for each in answer.offers])
 
 
 def rescue(request: pb.RescueRequest, scope: Scope) -> pb.RescueResponse:
     """With no candidates, it still has the user's text, if the search had any."""
-    behaviour = scope.behaviour
+    behaviour, response = scope.behaviour, pb.RescueResponse()
     if request.has_hits and behaviour.trigger is not Trigger.ALL_WORDS:
-        return pb.RescueResponse()
+        return response
     search = read_search(request.body, request.params, total_unknown=request.total_unknown)
     if search is None or not search.may_show(behaviour.suggester):
-        return pb.RescueResponse()
-    found = readings(search.deciding, scope.schema)
-    for reading in found:
-        if request.has_hits:
-            response = _despite_hits(search.deciding, reading, scope)
-        else:
-            response = _for_no_hits(search, reading, scope)
-        if response.candidates:
+        return response
+    for number, reading in enumerate(readings(search.deciding, scope.schema)):
+        response.text = response.text or reading.words.typed
+        if request.has_hits and not reading.is_loose:
+            continue
+        offered = _offer(request, response, search.deciding, reading, str(number), scope)
+        if request.has_hits and (offered or response.premises):
+            response.must_be_empty = checks.with_all_words(search.deciding, reading)
+        elif behaviour.mode is Mode.REPLACE and search.replaceable and _is_low_risk(offered):
+            query = checks.rewritten(search.deciding, reading, offered[0].text)["query"]
+            response.replacement.query = msgspec.json.encode(query)
+            response.replacement.suggester = f"{behaviour.suggester}_replaced"
+        if offered:
             response.text, response.length = reading.words.typed, utf16_length(reading.words.typed)
-            response.suggester = "" if behaviour.mode is Mode.SHADOW else behaviour.suggester
-            return response
-    return pb.RescueResponse(text=found[0].words.typed if found else "")
-
-
-def _for_no_hits(search: Search, reading: Reading, scope: Scope) -> pb.RescueResponse:
-    response = pb.RescueResponse()
-    offered = _offer(response, search.deciding, reading, scope, all_words=False)
-    if scope.behaviour.mode is Mode.REPLACE and search.replaceable and _is_low_risk(offered):
-        query = checks.rewritten(search.deciding, reading, offered[0].text)["query"]
-        response.replacement.query = msgspec.json.encode(query)
-        response.replacement.suggester = f"{scope.behaviour.suggester}_replaced"
+            break
+    if (response.candidates or response.premises) and behaviour.mode is not Mode.SHADOW:
+        response.suggester = behaviour.suggester
     return response
 
 
-def _despite_hits(search: Json, reading: Reading, scope: Scope) -> pb.RescueResponse:
-    response = pb.RescueResponse()
-    loose = any(clause.loose for clause, _ in reading.clauses)
-    if loose and _offer(response, search, reading, scope, all_words=True):
-        response.must_be_empty = checks.with_all_words(search, reading)
-    return response
+def failed_offers(request: pb.RescueRequest) -> int:
+    """How many checks of earlier answers' candidates have failed."""
+    return sum(key.startswith(_OFFERED) for key in request.failed_premises)
 
 
 def _is_low_risk(offered: list[Suggestion]) -> bool:
@@ -101,32 +94,52 @@ def _is_low_risk(offered: list[Suggestion]) -> bool:
 
 
 def _offer(
-    response: pb.RescueResponse, search: Json, reading: Reading, scope: Scope, *, all_words: bool
+    request: pb.RescueRequest,
+    response: pb.RescueResponse,
+    search: Json,
+    reading: Reading,
+    name: str,
+    scope: Scope,
 ) -> list[Suggestion]:
-    """Add the candidates to the response, and return their suggestions."""
-    offered, room = [], MAX_CHECK_BYTES
-    for plain in scope.suggestions(
-        reading.words.plain, Matching.ALL_WORDS if all_words else reading.matching
-    ):
+    """Add a reading's candidates and premises to the response, and return the candidates' suggestions.
+
+    On the wire a premise is its role, the reading's one-character `name`, and its key.
+    """
+    failed = {key[2:] for key in request.failed_premises if key[1:2] == name}
+    visibility = Visibility(failed, reading.any_word_is_enough and not request.has_hits)
+    matching = Matching.ALL_WORDS if request.has_hits else reading.matching
+    answer, offered, checked = scope.answer(reading.words.plain, matching, visibility), [], set[Premise]()
+    for plain, premises in answer.offers:
         suggestion = reading.words.put_back(plain)
-        if suggestion and len(suggestion.words) <= MAX_CHANGED_WORDS:
-            candidate = _candidate(search, reading, suggestion, plain.text if all_words else "")
-            if (room := room - candidate.ByteSize()) < 0:
-                break
-            response.candidates.append(candidate)
-            offered.append(suggestion)
+        if not suggestion or len(suggestion.words) > MAX_CHANGED_WORDS:
+            continue
+        candidate = pb.Candidate(
+            suggestion=_suggestion(suggestion), highlighted=highlighted(reading.words.typed, suggestion.edits)
+        )
+        # All its digits would show how often the words occur in documents that the caller cannot see.
+        candidate.suggestion.score = round(suggestion.score, 2)
+        for premise in premises:
+            # A pin's premise names no text, but under the wider trigger a hit must have all its words too.
+            whole = premise._replace(text=premise.text or plain.text * request.has_hits)
+            check = checks.check(search, reading, whole, suggestion.text)
+            candidate.checks.append(_check(check, _OFFERED + name + premise.key))
+        if response.ByteSize() + candidate.ByteSize() > MAX_CHECK_BYTES:
+            break
+        response.candidates.append(candidate)
+        offered.append(suggestion)
+        checked.update(premises)
+    others = [each for each in dict.fromkeys(answer.premises) if each not in checked and request.asks_left]
+    for premise in others[:MAX_PREMISES]:
+        if response.ByteSize() < MAX_CHECK_BYTES:
+            response.premises.append(
+                _check(checks.check(search, reading, premise), _ASSUMED + name + premise.key)
+            )
     return offered
 
 
-def _candidate(search: Json, reading: Reading, suggestion: Suggestion, required: str) -> pb.Candidate:
-    candidate = pb.Candidate(
-        suggestion=_suggestion(suggestion), highlighted=highlighted(reading.words.typed, suggestion.edits)
-    )
-    for word in dict.fromkeys(suggestion.words or [""]):
-        check = checks.check(search, reading, suggestion.text, word, required)
-        attempts = map(_attempt, check.attempts)
-        candidate.checks.add(word=check.word, attempts=attempts, fallback=_attempt(check.fallback))
-    return candidate
+def _check(check: checks.Check, premise: str) -> pb.Check:
+    attempts = map(_attempt, check.attempts)
+    return pb.Check(word=check.word, attempts=attempts, fallback=_attempt(check.fallback), premise=premise)
 
 
 def _attempt(attempt: checks.Attempt) -> pb.Attempt:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sidecar.quality.events import Offer, Search
 from sidecar.quality.journal import Journal
-from sidecar.serve.answers import Scope
+from sidecar.serve.answers import Scope, failed_offers
 from sidecar.serve.behaviour import Mode
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
@@ -19,7 +19,7 @@ class _Receipt(msgspec.Struct):
 
 
 def issue(journal: Journal, request: pb.RescueRequest, response: pb.RescueResponse, scope: Scope) -> None:
-    """Give the response its receipt. One with no candidates is recorded now, as no hook will report it."""
+    """Give the response its receipt. One with nothing to check is recorded now, as no hook will report it."""
     if not (response.text and scope.behaviour.recorded):
         return
     suggestions = (each.suggestion for each in response.candidates)
@@ -29,8 +29,9 @@ def issue(journal: Journal, request: pb.RescueRequest, response: pb.RescueRespon
         offers=tuple(Offer(each.text, each.score, each.reason) for each in suggestions),
         mode="shadow" if scope.behaviour.mode is Mode.SHADOW else "suggest",
         policy=scope.policy.value,
+        unchecked=failed_offers(request),
     )
-    if search.offers:
+    if search.offers or response.premises:
         response.receipt = msgspec.msgpack.encode(_Receipt(search, request.has_hits))
     elif not request.has_hits:
         journal.record(search)
@@ -47,5 +48,6 @@ def redeem(journal: Journal, outcome: pb.Outcome) -> None:
         if not shown:
             return
         journal.count(search.index, searches=0, empty=1)  # The hook saw hits, and so did not count it.
-    mode, unchecked = "replace" if outcome.replaced else search.mode, len(search.offers) - len(shown)
+    mode = "replace" if outcome.replaced else search.mode
+    unchecked = search.unchecked + len(search.offers) - len(shown)
     journal.record(replace(search, offers=shown, mode=mode, first_hit=outcome.first_hit, unchecked=unchecked))

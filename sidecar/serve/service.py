@@ -53,6 +53,8 @@ class Service(DidYouMeanServiceServicer):
             await _refuse(
                 "Rescue", context, Code.INVALID_ARGUMENT, f"the body is over {MAX_BODY_BYTES} bytes"
             )
+        if len(request.failed_premises) > MAX_PER_REPORT:
+            await _refuse("Rescue", context, Code.INVALID_ARGUMENT, f"over {MAX_PER_REPORT} premises failed")
 
         def rescue(scope: answers.Scope) -> pb.RescueResponse:
             response = answers.rescue(request, scope)

@@ -11,6 +11,18 @@ import opencc
 
 from sidecar.text.fold import bare, fold
 
+NUMERALS = "〇零一二三四五六七八九十百千万亿"
+SAME_NUMERAL = str.maketrans("壱壹弐贰貳两兩叁柒捌玖萬億", "一一二二二二二三七八九万亿")
+UNITS = """
+    克 千克 毫克 微克 公克 斤 公斤 吨 噸 磅 盎司 升 毫升 公升 加仑 米 千米 厘米 毫米 微米 纳米 分米 公分 公里
+    英里 寸 英寸 吋 尺 英尺 平米 平方米 立方米 亩 瓦 千瓦 伏 安 毫安 赫兹 匹 度 秒 毫秒 分钟 分鐘 小时 小時
+    天 周 週 月 年 岁 歲 元 美元 块 塊 角 折 倍 码 碼
+""".split()
+COUNTERS = (
+    "个個只件台条條张張支双雙对對套盒包瓶袋箱片粒颗顆本册冊页頁"
+    "章节節卷部集季期届屆级級班代号號楼樓层層室人位次日点點款"
+)
+
 _FUZZY = re.compile(r"(?<=^[zcs])h|(?<=[aei]n)g$|^[nr](?=.)|(?<=^[jqxy])v")
 _FUZZY_TO = {"h": "", "g": "", "n": "l", "r": "l", "v": "u"}
 _converter = cache(opencc.OpenCC)
@@ -46,6 +58,11 @@ def readings(char: str) -> dict[str, float]:
     counts = Counter(listed[:1] * 3) + _readings_in_words().get(char, Counter())
     most = max(counts.values(), default=1)
     return {spoken: min(math.log(most / counts[spoken]) / 2, 2) if counts[spoken] else 3 for spoken in listed}
+
+
+def pinyin(text: str) -> str:
+    """With each Han character in its likeliest reading."""
+    return "".join([next(iter(readings(char)), char) for char in fold(text)])
 
 
 @lru_cache(maxsize=1 << 15)

@@ -8,10 +8,19 @@ import Stemmer
 
 VOWELS = "aeiouy"
 STOP_WORDS = frozenset(
-    "a an and are as at be but by for if in into is it no not of on or such that the their then there "  # noqa: SIM905
+    "a an and are as at be but by for if in into is it no not of on or such that the their then there "
     "these they this to was will with".split()
 )
 """The words that the engines' `english` analyzer drops."""
+
+UNIT_SYMBOLS = "oz in yd mi gal iu ug um mah ah amp meq mol mmol psi".split()
+"""Those with a vowel. Up to four letters with none, after a number, are taken for a unit anyway."""
+UNITS = [
+    prefix + unit
+    for prefix in ["", *"kilo centi milli micro nano mega giga tera".split()]
+    for unit in "gram meter metre liter litre watt volt amp hertz byte bit second".split()
+]
+UNITS += "inch foot feet yard mile ounce pound ton gallon quart pint minute hour day week month year".split()
 
 _KEY_AT = {
     key: (row, column + row * 0.35)

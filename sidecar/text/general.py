@@ -59,6 +59,21 @@ def is_common(word: str, languages: tuple[str, ...]) -> bool:
     return any(word_list(each).get(forms.get(each, fold(word)), UNLISTED) > _COMMON for each in languages)
 
 
+@cache
+def number_words(languages: tuple[str, ...]) -> frozenset[str]:
+    """Cardinals and ordinals in Latin letters, as Unicode's CLDR spells them."""
+    from unicode_rbnf import FormatPurpose, RbnfEngine
+
+    spelt = (
+        text.replace("\xad", "").lower()
+        for engine in [RbnfEngine.for_language(each) for each in languages if each in LATIN_LANGUAGES]
+        for number in [*range(101), 10**3, 10**6, 10**9]
+        for purpose in (FormatPurpose.CARDINAL, FormatPurpose.ORDINAL)
+        for text in engine.format_number(number, purpose).text_by_ruleset.values()
+    )
+    return frozenset(re.findall(r"\w{3,}", " ".join(spelt)))
+
+
 def latin_languages(words: list[str]) -> list[str]:
     """English, and the language that fits a corpus's commonest words best if that is another."""
 

@@ -13,6 +13,12 @@ import jaconv
 from sidecar.text.fold import bare, encodable
 
 KANA = [chr(point) for point in range(ord("ぁ"), ord("ゖ") + 1)]
+UNITS = """
+    グラム キログラム ミリグラム マイクログラム キロ ミリ センチ トン メートル キロメートル センチメートル
+    ミリメートル インチ リットル ミリリットル ワット ボルト アンペア ヘルツ バイト ギガ メガ テラ パーセント
+    ドル 円 歳 才 時間 週間 ヶ月 か月 畳 坪 丁目
+""".split()
+COUNTERS = "巻話回枚階番丁時分型条項"
 _SMALL = dict(zip("ぁぃぅぇぉっゃゅょゎゕゖ", "あいうえおつやゆよわかけ", strict=True))
 _FLICK_KEYS = (
     "あいうえお かきくけこ さしすせそ たちつてと なにぬねの はひふへほ まみむめも やゆよ らりるれろ わをんー"
@@ -27,7 +33,7 @@ _DOUBLED = re.compile(r"([a-z])(?=\1)")
 # Hepburn and Kunrei, and the particles は, へ and を, meet in one spelling.
 _SAME_SOUND = [
     pair.split(">")
-    for pair in "chy>ch shy>sh tch>tty cch>tty ssh>ssy sh>sy syi>si ch>ty tyi>ti jy>zy j>zy "  # noqa: SIM905
+    for pair in "chy>ch shy>sh tch>tty cch>tty ssh>ssy sh>sy syi>si ch>ty tyi>ti jy>zy j>zy "
     "zyi>zi ts>t du>zu ha>wa he>e wo>o f>h v>b l>r c>k mb>nb mp>np x> ou>oo ei>ee".split()
 ]
 _SYLLABLE = re.compile(

@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 
 from sidecar.corpus.documents import Documents, build_postings, holding
 from sidecar.corpus.lexicon import beginnings, build_lexicon, similar
-from sidecar.corpus.ngrams import build_ngrams, log_probabilities
+from sidecar.corpus.ngrams import ORDER, build_ngrams, log_probabilities, longest_ngrams
 from sidecar.text.slips import ONE_SLIP
 
 WORDS = st.text("abeアー", min_size=1, max_size=6)
@@ -44,8 +44,22 @@ def test_documents_that_hold_all_tokens(texts, wanted):
 def test_ngram_probabilities_add_up_to_one(texts, context):
     opens = np.concatenate([np.arange(len(text)) == 0 for text in texts])
     model = build_ngrams(np.concatenate(texts).astype(np.int32), opens, np.log(np.full(5, 0.2, np.float32)))
-    following = [log_probabilities(model, np.array([*context, token], np.int32))[-1] for token in range(5)]
+    orders = np.full(len(context) + 1, ORDER, np.int32)
+    following = [
+        log_probabilities(model, np.array([*context, token], np.int32), orders)[-1] for token in range(5)
+    ]
     assert np.exp(following).sum() == pytest.approx(1, abs=1e-4)
+
+
+@given(st.lists(TOKENS, min_size=1, max_size=10), TOKENS)
+def test_the_longest_ngrams_are_those_of_the_texts(texts, typed):
+    opens = np.concatenate([np.arange(len(text)) == 0 for text in texts])
+    model = build_ngrams(np.concatenate(texts).astype(np.int32), opens, np.log(np.full(5, 0.2, np.float32)))
+    seen = [text[i : i + n] for text in texts for i in range(len(text)) for n in range(2, ORDER + 1)]
+    expected = [
+        max([1, *(j - i for j in range(i, len(typed) + 1) if typed[i:j] in seen)]) for i in range(len(typed))
+    ]
+    assert longest_ngrams(model, np.array(typed, np.int32)).tolist() == expected
 
 
 def test_compiled_kernels_agree_with_plain_ones_and_warming_up_reaches_them_all():

@@ -88,7 +88,7 @@ def test_languages(documents, languages):
     [
         ("standard", Analysis()),
         ("english", Analysis(stems=True, drops_stop_words=True)),
-        ("cjk", Analysis(drops_stop_words=True, splits_katakana=True)),
+        ("cjk", Analysis(drops_stop_words=True, splits_katakana=True, joins_characters=True)),
     ],
 )
 def test_what_the_engines_analyzer_does(engine, analyzer, found):

@@ -117,6 +117,29 @@ def test_a_whitelisted_term_stays_while_its_neighbour_is_fixed():
     assert texts("flickrr lammp", titles, rules=rules, matching=Matching.ANY_WORD) == ["flickrr lamp"]
 
 
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("leahter walet", "leather wallet"),
+        ("coper walet", "copper wallet"),
+        ("walet  lawsuit, KETLE!", "wallet  lawsuit, KETTLE!"),
+        ("篮牙耳机 walet", "蓝牙耳机 wallet"),
+    ],
+)
+def test_under_or_every_typo_is_mended(query, first):
+    assert texts(query, matching=Matching.ANY_WORD)[:1] == [first]
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [("scurity screen door", "security screen door"), ("water suppy box", "water supply box")],
+)
+def test_where_the_index_stems_the_nearest_form_is_offered(query, first):
+    """Also when the document that matches has another."""
+    titles = ("Secure screen door", "Secure lock", "Security camera", "Water supplies box", "Power supply")
+    assert corrector(titles, Analysis(stems=True)).correct(query)[0].text == first
+
+
 def test_a_query_that_a_filter_emptied_gets_no_suggestion():
     assert corrector(("Carton tape", "Cartoon tape", "Cartoon tape roll")).candidates("carton tape") == []
 

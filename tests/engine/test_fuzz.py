@@ -20,7 +20,7 @@ KEYS = """
     boosting positive pinned organic nested path inner_hits has_child type fields default_field operator
     default_operator title minimum_should_match fuzziness slop flags size from suggest ext post_filter
     min_score did_you_mean
-""".split()  # noqa: SIM905
+""".split()
 PIECES = ["walet", "篮牙", "ﾊﾞｯｸﾞｱｯﾌﾟ", "😀", "e\u0301", "\ud800", "title", "and", "OR", *' :"()\\*~^-|/']
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 VALUES = st.recursive(

@@ -108,7 +108,7 @@ def test_the_paper_presets_have_the_published_sizes(name, layers):
 
 def test_the_benchmark_runs_on_a_bare_host():
     script = Path(__file__).parents[2] / "benchmarks/model_runtime.py"
-    missing = "regex jaconv sudachipy pypinyin opencc numba rapidfuzz msgspec typer marisa_trie".split()  # noqa: SIM905
+    missing = "regex jaconv sudachipy pypinyin opencc numba rapidfuzz msgspec typer marisa_trie".split()
     code = (
         f"import runpy, sys; sys.modules.update(dict.fromkeys({missing}));"
         f"runpy.run_path({str(script)!r}, run_name='__main__')"

@@ -9,10 +9,11 @@ from support import match
 
 from sidecar.correct.rules import NO_RULES
 from sidecar.correct.suggestion import Edit, Suggestion
+from sidecar.correct.visibility import Answer, Offer, Premise
 from sidecar.engine import msearch
 from sidecar.engine.schema import Schema
 from sidecar.serve import answers
-from sidecar.serve.proxy.checking import evidence
+from sidecar.serve.proxy.checking import Checks
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
 TEXT, KEYWORD = {"type": "text"}, {"type": "keyword"}
@@ -23,10 +24,11 @@ TYPO = "zzz"
 def passes(engine, index, query, word, *, words=None, rounds=None, **more):
     """Whether `word` would be shown in place of TYPO."""
 
-    def correct(text, **_):
+    def offer(text, *_):
         start = text.index(TYPO)
         edits = (Edit(start, start + len(TYPO), word),)
-        return [Suggestion(text.replace(TYPO, word), 1, "", edits, words or (word,))]
+        suggestion = Suggestion(text.replace(TYPO, word), 1, "", edits, words or (word,))
+        return Answer([Offer(suggestion, [Premise("", each) for each in suggestion.words])], [])
 
     async def run(bodies):
         if rounds is not None:
@@ -38,10 +40,10 @@ def passes(engine, index, query, word, *, words=None, rounds=None, **more):
     body = {"query": query, **more}
     assert not engine.ok("POST", f"/{index}/_search", body)["hits"]["hits"]
     schema = Schema.of(engine.ok("GET", f"/{index}?flat_settings").values())
-    scope = answers.Scope([SimpleNamespace(correct=correct)], NO_RULES, schema)
+    scope = answers.Scope([SimpleNamespace(answer=offer)], NO_RULES, schema)
     answer = answers.rescue(pb.RescueRequest(body=json.dumps(body).encode()), scope)
     assert len(answer.candidates) == 1
-    return bool(asyncio.run(evidence(answer, run)))
+    return bool(asyncio.run(Checks(run).findings(answer)).passed)
 
 
 @pytest.fixture(scope="module")

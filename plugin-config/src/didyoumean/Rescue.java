@@ -2,11 +2,13 @@ package didyoumean;
 
 import com.google.protobuf.ByteString;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.opensearch.action.search.SearchRequest;
 import org.opensearch.action.search.SearchResponse;
 import org.opensearch.common.unit.TimeValue;
@@ -20,6 +22,7 @@ import org.opensearch.threadpool.ThreadPool;
  */
 final class Rescue {
     private static final int MAX_BODY_BYTES = 1 << 20;
+    private static final int MAX_ASKS = 4;
     private static final int MAX_FIRST_HIT = 200;
     private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
 
@@ -31,6 +34,7 @@ final class Rescue {
     private final SearchResponse original;
     private final ActionListener<SearchResponse> listener;
     private final Caller caller;
+    private final Checks checks;
     private final AtomicBoolean answered = new AtomicBoolean();
     private volatile Result best;
     private volatile Scheduler.Cancellable timer;
@@ -41,6 +45,7 @@ final class Rescue {
         this.original = response;
         this.listener = listener;
         caller = new Caller(hook, request);
+        checks = new Checks(caller::search);
         best = new Result(response, null);
     }
 
@@ -60,24 +65,32 @@ final class Rescue {
                 "total_unknown", original.getHits().getTotalHits() == null,
                 "has_hits", !Hook.isEmpty(original),
                 "asked_mode", askedMode);
-        return connection.call(Sidecar.RESCUE, question, caller.nanosLeft()).thenCompose(this::check);
+        return ask(connection, question, List.of(), MAX_ASKS - 1);
     }
 
-    private CompletableFuture<Void> check(Message answer) {
-        List<Message> candidates = answer.children("candidates");
-        if (candidates.isEmpty() || Suggestions.hasOptions(original, answer.text("suggester"))) {
-            return DONE;
-        }
-        // Until now, the call's own deadline has stood guard.
-        timer = hook.threads.schedule(
-                this::answer, TimeValue.timeValueNanos(caller.nanosLeft()), ThreadPool.Names.GENERIC);
-        return new Checks(caller).evidence(answer).thenCompose(evidence -> show(answer, candidates, evidence));
+    private CompletableFuture<Void> ask(
+            Sidecar.Connection connection, Map<String, ?> question, List<String> failed, int asksLeft) {
+        Map<String, Object> asked = new HashMap<>(question);
+        asked.putAll(Map.of("failed_premises", failed, "asks_left", asksLeft));
+        return connection.call(Sidecar.RESCUE, asked, caller.nanosLeft()).thenCompose(answer -> {
+            boolean settled = answer.children("candidates").isEmpty() && answer.children("premises").isEmpty();
+            if (settled || Suggestions.hasOptions(original, answer.text("suggester"))) {
+                return DONE;
+            }
+            if (timer == null) { // Until now, the call's own deadline has stood guard.
+                timer = hook.threads.schedule(
+                        this::answer, TimeValue.timeValueNanos(caller.nanosLeft()), ThreadPool.Names.GENERIC);
+            }
+            return checks.findings(answer).thenCompose(found -> found.failed().isEmpty() || asksLeft == 0
+                    ? show(answer, found.passed())
+                    : ask(connection, question,
+                            Stream.concat(failed.stream(), found.failed().stream()).toList(), asksLeft - 1));
+        });
     }
 
-    private CompletableFuture<Void> show(Message answer, List<Message> candidates, List<String> evidence) {
-        List<Integer> passed =
-                IntStream.range(0, candidates.size()).filter(n -> evidence.get(n) != null).boxed().toList();
-        List<Message> shown = passed.stream().map(candidates::get).toList();
+    private CompletableFuture<Void> show(Message answer, SortedMap<Integer, String> evidence) {
+        List<Integer> passed = List.copyOf(evidence.keySet());
+        List<Message> shown = passed.stream().map(answer.children("candidates")::get).toList();
         String firstHit = passed.isEmpty() ? "" : evidence.get(passed.get(0));
         List<String> names = new ArrayList<>(List.of(answer.text("suggester")));
         boolean silent = shown.isEmpty() || names.get(0).isEmpty();

@@ -1,6 +1,7 @@
-"""Run the candidates' checks, as proto/didyoumean/v1 describes. Each round is one `_msearch`."""
+"""Run an answer's checks, as proto/didyoumean/v1 describes. Each round is one `_msearch`."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -11,47 +12,58 @@ from sidecar.engine.search import Json
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
 
+class Findings(NamedTuple):
+    passed: dict[int, str]
+    """By the position of each candidate that passes, a text that holds its first changed word."""
+    failed: list[str]
+    """The premises to ask again with."""
+
+
 class _Step(NamedTuple):
-    candidate: int
-    check: pb.Check
+    number: int
     attempts: Sequence[pb.Attempt]
     """The one to run now, and those that may follow."""
     fell_back: bool = False
 
 
-async def evidence(
-    answer: pb.RescueResponse, run: Callable[[list[bytes]], Awaitable[list[msgspec.Raw]]]
-) -> dict[int, str]:
-    """By the position of each candidate that passes, a text that holds its first changed word."""
-    candidates = answer.candidates
-    steps = [_Step(n, check, check.attempts) for n, each in enumerate(candidates) for check in each.checks]
-    texts: dict[int, str] = {}
-    failed: set[int] = set()
-    gate = [answer.must_be_empty] if answer.must_be_empty else []
-    while steps:
-        # The checks for the words of one candidate are often the same search.
-        bodies = list(dict.fromkeys([*gate, *(step.attempts[0].body for step in steps)]))
-        replies = dict(zip(bodies, await run(bodies), strict=True))
-        if gate and not emptiness(replies[gate.pop()]):
-            return {}
-        following = []
-        for step in steps:
-            attempt, *later = step.attempts
-            reply = msgspec.json.decode(replies[attempt.body], type=Json)
-            if "error" in reply:
-                # A cluster that is shedding load (429) is not asked again.
-                if step.fell_back or reply.get("status") == 429:
-                    failed.add(step.candidate)
-                else:
-                    following.append(step._replace(attempts=[step.check.fallback], fell_back=True))
-            elif (text := holding(reply, step.check.word)) is not None:
-                if step.check == candidates[step.candidate].checks[0]:
-                    texts[step.candidate] = text
-            else:
-                full = any(len(page) >= attempt.full_page for page in pages(reply))
-                if later and full and len(replies[attempt.body]) <= attempt.max_reply_bytes:
-                    following.append(step._replace(attempts=later))
-                else:
-                    failed.add(step.candidate)
-        steps = [step for step in following if step.candidate not in failed]
-    return {position: texts[position] for position in sorted(texts.keys() - failed)}
+class Checks:
+    """Those of one search, through all the answers to it. None is sent twice."""
+
+    def __init__(self, run: Callable[[list[bytes]], Awaitable[list[msgspec.Raw]]]) -> None:
+        self._run = run
+        self._replies: dict[bytes, msgspec.Raw] = {}
+
+    async def findings(self, answer: pb.RescueResponse) -> Findings:
+        checks = [*(check for each in answer.candidates for check in each.checks), *answer.premises]
+        steps = [_Step(number, check.attempts) for number, check in enumerate(checks)]
+        texts: list[str | None] = [None] * len(checks)
+        gate = [answer.must_be_empty] if answer.must_be_empty else []
+        while steps:
+            await self._send([*gate, *(step.attempts[0].body for step in steps)])
+            if gate and not emptiness(self._replies[gate.pop()]):
+                return Findings({}, [])
+            following = []
+            for step in steps:
+                check, (attempt, *later) = checks[step.number], step.attempts
+                reply = msgspec.json.decode(raw := self._replies[attempt.body], type=Json)
+                if "error" not in reply:
+                    texts[step.number] = text = holding(reply, check.word)
+                    full = any(len(page) >= attempt.full_page for page in pages(reply))
+                    if text is None and later and full and len(raw) <= attempt.max_reply_bytes:
+                        following.append(step._replace(attempts=later))
+                elif reply.get("status") == 429:  # A cluster that is shedding load is not asked again.
+                    return Findings({}, [])
+                elif not step.fell_back:
+                    following.append(step._replace(attempts=[check.fallback], fell_back=True))
+            steps = following
+        passed, left = {}, iter(texts)
+        for position, candidate in enumerate(answer.candidates):
+            if None not in (own := list(islice(left, len(candidate.checks)))):
+                passed[position] = own[0] or ""
+        return Findings(
+            passed, [check.premise for check, text in zip(checks, texts, strict=True) if text is None]
+        )
+
+    async def _send(self, bodies: list[bytes]) -> None:
+        if new := [body for body in dict.fromkeys(bodies) if body not in self._replies]:
+            self._replies.update(zip(new, await self._run(new), strict=True))

@@ -13,11 +13,12 @@ import grpc
 import msgspec
 from multidict import MultiMapping
 
+from sidecar.engine.limits import MAX_ASKS
 from sidecar.engine.replies import Emptiness, is_complete, with_ubi_of
 from sidecar.engine.search import Json, with_query
 from sidecar.engine.suggest import Entry, Option, has_options, with_suggestions
 from sidecar.serve.log import log
-from sidecar.serve.proxy.checking import evidence
+from sidecar.serve.proxy.checking import Checks
 from sidecar.serve.proxy.correctors import Connection
 from sidecar.serve.proxy.route import Route
 from sidecar.serve.proxy.searches import Searches
@@ -71,12 +72,20 @@ class Rescue:
             total_unknown=search.emptiness is Emptiness.UNCOUNTED,
             has_hits=search.emptiness is None,
             asked_mode=self._route.asked_mode,
+            asks_left=MAX_ASKS - 1,
         )
-        answer = await connection.rescue(request, self._deadline - self._loop.time())
-        if not answer.candidates or has_options(search.reply, answer.suggester):
-            return
+        checks = Checks(self._searches.run)
+        while True:
+            answer = await connection.rescue(request, self._deadline - self._loop.time())
+            if not (answer.candidates or answer.premises) or has_options(search.reply, answer.suggester):
+                return
+            async with asyncio.timeout_at(self._deadline):
+                passed, failed = await checks.findings(answer)
+            if not (failed and request.asks_left):
+                break
+            request.failed_premises.extend(failed)
+            request.asks_left -= 1
         async with asyncio.timeout_at(self._deadline):
-            passed = await evidence(answer, self._searches.run)
             first_hit = next(iter(passed.values()), "")[:_MAX_FIRST_HIT]
             self.outcome = pb.Outcome(receipt=answer.receipt, passed=passed, first_hit=first_hit)
             if passed and answer.suggester:

@@ -189,6 +189,8 @@ class RescueRequest(_message.Message):
     TOTAL_UNKNOWN_FIELD_NUMBER: _builtins.int
     HAS_HITS_FIELD_NUMBER: _builtins.int
     ASKED_MODE_FIELD_NUMBER: _builtins.int
+    ASKS_LEFT_FIELD_NUMBER: _builtins.int
+    FAILED_PREMISES_FIELD_NUMBER: _builtins.int
     index: _builtins.str
     """What was searched, as the caller named it. Empty means all."""
     body: _builtins.bytes
@@ -199,9 +201,15 @@ class RescueRequest(_message.Message):
     """The search did find something, but `index` is in ReportResponse.watched."""
     asked_mode: _builtins.str
     """The caller's X-Didyoumean-Mode header, if there was one."""
+    asks_left: _builtins.int
+    """How many more times the hook would ask about this search. Premises come only while it is above 0."""
     @_builtins.property
     def params(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Its URL parameters. Those that change the search (q, df, size, source, search_pipeline...) are applied."""
+
+    @_builtins.property
+    def failed_premises(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Check.premise of each check that has failed for this search so far. At most 1,024."""
 
     def __init__(
         self,
@@ -212,10 +220,12 @@ class RescueRequest(_message.Message):
         total_unknown: _builtins.bool = ...,
         has_hits: _builtins.bool = ...,
         asked_mode: _builtins.str = ...,
+        asks_left: _builtins.int = ...,
+        failed_premises: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_mode", b"asked_mode", "body", b"body", "has_hits", b"has_hits", "index", b"index", "params", b"params", "total_unknown", b"total_unknown"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_mode", b"asked_mode", "asks_left", b"asks_left", "body", b"body", "failed_premises", b"failed_premises", "has_hits", b"has_hits", "index", b"index", "params", b"params", "total_unknown", b"total_unknown"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -232,6 +242,7 @@ class RescueResponse(_message.Message):
     MUST_BE_EMPTY_FIELD_NUMBER: _builtins.int
     REPLACEMENT_FIELD_NUMBER: _builtins.int
     RECEIPT_FIELD_NUMBER: _builtins.int
+    PREMISES_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The user's text, for the suggest entry. Empty when there are no candidates."""
     length: _builtins.int
@@ -252,6 +263,12 @@ class RescueResponse(_message.Message):
     def replacement(self) -> Global___Replacement:
         """If set, and the first candidate passes, answer with this search's hits."""
 
+    @_builtins.property
+    def premises(self) -> _containers.RepeatedCompositeFieldContainer[Global___Check]:
+        """What else the answer, or its silence, takes the caller to be able to see. Run them beside the candidates'
+        checks. If any check of either kind fails, ask again, so that hidden documents have no say in what is shown.
+        """
+
     def __init__(
         self,
         *,
@@ -262,10 +279,11 @@ class RescueResponse(_message.Message):
         must_be_empty: _builtins.bytes = ...,
         replacement: Global___Replacement | None = ...,
         receipt: _builtins.bytes = ...,
+        premises: _abc.Iterable[Global___Check] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["replacement", b"replacement"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "length", b"length", "must_be_empty", b"must_be_empty", "receipt", b"receipt", "replacement", b"replacement", "suggester", b"suggester", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "length", b"length", "must_be_empty", b"must_be_empty", "premises", b"premises", "receipt", b"receipt", "replacement", b"replacement", "suggester", b"suggester", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -339,8 +357,11 @@ class Check(_message.Message):
     WORD_FIELD_NUMBER: _builtins.int
     ATTEMPTS_FIELD_NUMBER: _builtins.int
     FALLBACK_FIELD_NUMBER: _builtins.int
+    PREMISE_FIELD_NUMBER: _builtins.int
     word: _builtins.str
     """Already normalised. If it is empty, any hit passes."""
+    premise: _builtins.str
+    """Opaque. If the check fails, it goes in RescueRequest.failed_premises."""
     @_builtins.property
     def attempts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Attempt]:
         """Run the first. Most checks end there."""
@@ -355,10 +376,11 @@ class Check(_message.Message):
         word: _builtins.str = ...,
         attempts: _abc.Iterable[Global___Attempt] | None = ...,
         fallback: Global___Attempt | None = ...,
+        premise: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["fallback", b"fallback"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "fallback", b"fallback", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "fallback", b"fallback", "premise", b"premise", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -447,7 +469,7 @@ Global___Count: _TypeAlias = Count  # noqa: Y015
 
 @_typing.final
 class Outcome(_message.Message):
-    """What became of a RescueResponse that had candidates."""
+    """What became of a RescueResponse that had candidates or premises."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
