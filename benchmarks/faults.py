@@ -236,10 +236,10 @@ def a_truncated_snapshot(rig: Rig) -> Iterator[None]:
 @fault
 def three_builds_at_once_and_one_killed(rig: Rig) -> Iterator[None]:
     command = [*COMMAND, "build", "--data", str(rig.data), "--index", rig.index, "--cluster", rig.engine.url]
-    shelf = store.index_folder(rig.data, rig.index)
+    folder = store.index_folder(rig.data, rig.index)
     builds = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(3)]
-    before = set(shelf.glob("v*"))
-    wait_for(lambda: set(shelf.glob("v*")) - before)
+    before = set(store.versions(folder))
+    wait_for(lambda: set(store.versions(folder)) - before)
     builds[0].kill()
     assert [each.wait() for each in builds][1:] == [0, 0]
     wait_for(lambda: all(f"INFO using {store.current(rig.data, rig.index)}" in s.log for s in rig.sidecars))

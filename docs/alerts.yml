@@ -50,6 +50,13 @@ groups:
         annotations:
           summary: A node in --cluster does not answer the proxy. The replica's log names it.
 
+      - alert: DidYouMeanSnapshotMissing
+        expr: didyoumean_snapshots_current == 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: An index has no snapshot, or its latest was refused. `didyoumean doctor` says why.
+
       - alert: DidYouMeanShedding
         expr: >
           sum(rate(didyoumean_calls_total{outcome=~"resource_exhausted|deadline_exceeded|internal"}[5m]))

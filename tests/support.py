@@ -1,5 +1,6 @@
 """Talk to the engine, run the command, and run a sidecar, as users do."""
 
+import gzip
 import json
 import re
 import ssl
@@ -15,6 +16,7 @@ from types import SimpleNamespace
 from uuid import uuid4
 
 import urllib3
+from redis import Redis
 from servers import free_port, listening, wait_for
 
 COMMAND = [sys.executable, "-m", "sidecar"]
@@ -208,3 +210,22 @@ def gateway(
             yield SimpleNamespace(url=f"http{'s' * bool(tls)}://127.0.0.1:{server.server_port}", seen=seen)
         finally:
             server.shutdown()
+
+
+def open_to_others(data: Path) -> list[Path]:
+    """What other users have rights on in a data folder, apart from the tests' own logs and an empty lock."""
+    paths = (path for path in data.rglob("*") if path.suffix != ".log" and path.name != "token.lock")
+    return [path for path in paths if path.stat().st_mode & 0o077]
+
+
+def stored_bytes(data: Path, redis_url: str | None = None) -> bytes:
+    """All that a data folder and a Redis hold, uncompressed and in lower case."""
+    files = [path for path in data.rglob("*") if path.is_file()]
+    parts = [
+        gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in files
+    ]
+    if redis_url:
+        with Redis.from_url(redis_url) as client:
+            client.config_set("rdbcompression", "no")
+            parts += map(client.dump, client.scan_iter())
+    return b"\n".join(parts).lower()

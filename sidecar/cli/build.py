@@ -7,7 +7,19 @@ from typing import Annotated
 import typer
 
 from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey
-from sidecar.cli.options import DATA, INDEX, Cluster, Docs, Encoding, Fields, Json, Log, Pairs, QueryField
+from sidecar.cli.options import (
+    DATA,
+    INDEX,
+    Cluster,
+    Docs,
+    Encoding,
+    Fields,
+    Json,
+    Log,
+    Pairs,
+    QueryField,
+    option,
+)
 from sidecar.errors import UserError
 
 app = typer.Typer()
@@ -29,33 +41,29 @@ def build(
     cluster_key: ClusterKey = None,
     query_field: QueryField = None,
     pairs: Pairs = None,
+    drop_learnt: Annotated[
+        bool, option("drop-learnt", "Do not keep the log and pairs of earlier builds.")
+    ] = False,
 ) -> None:
     """Learn a snapshot from an index or a file. A running sidecar takes it up by itself."""
     import msgspec
 
-    from sidecar.corpus import store
-    from sidecar.corpus.build import build_snapshot
-    from sidecar.files import read_documents
-    from sidecar.logs.pairs import read_pairs
-    from sidecar.logs.queries import read_queries
+    from sidecar.cli.sources import publish_from_file, read_given
+    from sidecar.corpus.learnt import Given
 
     started = time.monotonic()
-    # A bad file fails before a long scan.
-    queries = list(read_queries(log, encoding, query_field)) if log else []
-    slips = [(typed, meant, count) for typed, meant, count in read_pairs(pairs, encoding)] if pairs else []
+    given = read_given(log, pairs, encoding, query_field)  # A bad file fails before a long scan.
+    if drop_learnt:
+        given = Given(given.log or [], given.pairs or [])
     if docs:  # first, since the cluster's address may come from the environment
-        snapshot = build_snapshot(
-            read_documents(docs, field or [], encoding), queries, None, str(docs), slips
-        )
-        with store.publishing(data, index) as folder:
-            snapshot.save(folder)
+        snapshot = publish_from_file(data, index, docs, field or [], encoding, given)
     elif cluster:
         from sidecar.engine import cluster as engine
         from sidecar.engine.learning import publish_from_cluster
         from sidecar.engine.recipe import Recipe
 
         source = engine.Cluster.parse(cluster, api_key, cluster_ca, cluster_cert, cluster_key)
-        snapshot = publish_from_cluster(data, source, Recipe(index, field or [], slips), queries)
+        snapshot = publish_from_cluster(data, source, Recipe(index, field or []), given)
     else:
         raise UserError("name the documents with --cluster URL or --docs FILE")
     facts, seconds = snapshot.facts, round(time.monotonic() - started, 1)

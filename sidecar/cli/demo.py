@@ -5,7 +5,6 @@ import sys
 import tempfile
 import webbrowser
 from contextlib import suppress
-from importlib.resources import files
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +22,7 @@ EXAMPLES = [
     *["wireles mouse", "leahter walet", "coffeegrinder", "QF-7310 gaskett"],
     *["wireless mouse", "mallet", "QF-7318"],
 ]
+_CATALOG = Path(__file__).with_name("catalog.txt")
 
 app = typer.Typer()
 
@@ -39,7 +39,7 @@ def demo(
     ] = 0.5,
 ) -> None:
     """Correct a few queries against a small catalog, then your own. Needs no server."""
-    catalog = files("sidecar.cli").joinpath("catalog.txt").read_text(encoding="utf-8").splitlines()
+    catalog = _CATALOG.read_text(encoding="utf-8").splitlines()
     if not 0 <= train_minutes <= 10_000:
         raise UserError("--train-minutes must be from 0 to 10000")
     if seed:
@@ -54,7 +54,7 @@ def demo(
             if stack:
                 _on_the_stack(Path(folder), catalog, train_minutes, browse=web)
             else:
-                _on_a_sidecar(Path(folder), catalog)
+                _on_a_sidecar(Path(folder))
     else:
         _in_the_terminal(catalog)
 
@@ -92,13 +92,11 @@ def _on_the_stack(data: Path, catalog: list[str], minutes: float, *, browse: boo
         _until_stopped(running.page, browse=browse)
 
 
-def _on_a_sidecar(data: Path, catalog: list[str]) -> None:
-    from sidecar.corpus import store
-    from sidecar.corpus.build import build_snapshot
+def _on_a_sidecar(data: Path) -> None:
+    from sidecar.cli.sources import publish_from_file
     from sidecar.deploy import stack
 
-    with store.publishing(data, stack.INDEX) as folder:
-        build_snapshot([title] for title in catalog).save(folder)
+    publish_from_file(data, stack.INDEX, _CATALOG)
     typer.echo("Starting a sidecar")
     with stack.sidecar(data, "--index", stack.INDEX) as running:
         running.wait_until_ready()
@@ -114,12 +112,12 @@ def _until_stopped(page: str, *, browse: bool) -> None:
 
 
 def _in_the_terminal(catalog: list[str]) -> None:
-    from sidecar.corpus.build import build_snapshot
+    from sidecar.cli.sources import snapshot_from_file
     from sidecar.correct.corrector import Corrector
 
     typer.echo(f"A catalog of {len(catalog)} titles in Chinese, Japanese and English.\n")
     results = answers(
-        Corrector(build_snapshot([title] for title in catalog)),
+        Corrector(snapshot_from_file(_CATALOG)),
         chain(EXAMPLES, filter(str.strip, typed_lines())),
     )
     for number, result in enumerate(results, 1):

@@ -113,12 +113,8 @@ def _snapshots(data: Path | None, index: str) -> list["Snapshot"]:
 
     if data is None:
         return []
-    versions = (
-        [store.current(data, index)]
-        if index
-        else [p.parent / p.read_text() for p in data.glob("snapshots/*/current")]
-    )
-    return [Snapshot.open(version) for version in versions if version]
+    folders = [store.index_folder(data, index)] if index else store.index_folders(data)
+    return [Snapshot.open(version) for version in map(store.current_in, folders) if version]
 
 
 def _names(index: str | None, source: str) -> tuple[str, str]:

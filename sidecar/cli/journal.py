@@ -30,6 +30,10 @@ Data = Annotated[Path | None, DATA]
 Redis = Annotated[str | None, option("redis", "The sidecar's Redis, if it has one.", "URL")]
 Index = Annotated[str, option("index", "One index, by its snapshot's name. Default: all.", "NAME")]
 Days = Annotated[int, option("days", "How many days to look back.", "N")]
+JournalDays = Annotated[
+    int | None,
+    option("journal-days", "How long the journal keeps queries. 0 keeps counts only. Default: 30.", "N"),
+]
 Week = Annotated[str, option("week", "An ISO week, or a date in it. Default: this one.", "WEEK")]
 
 
@@ -105,6 +109,7 @@ def load(
     redis: Redis = None,
     data: Data = None,
     encoding: Encoding = None,
+    journal_days: JournalDays = None,
     api_key: ApiKey = None,
     cluster_ca: ClusterCa = None,
     cluster_cert: ClusterCert = None,
@@ -115,7 +120,7 @@ def load(
     from sidecar.logs.read import Log
     from sidecar.quality.feedback import import_ubi
 
-    store, access = _store(redis, data), (api_key, cluster_ca, cluster_cert, cluster_key)
+    store, access = _store(redis, data, journal_days), (api_key, cluster_ca, cluster_cert, cluster_key)
     log = Log(source, encoding, access=access)
     found = import_ubi(store, log.events())
     if summary := log.bad.summary():
@@ -123,7 +128,7 @@ def load(
     show(found, text.import_lines(found), json)
 
 
-def _store(redis: str | None, data: Path | None) -> "Store":
+def _store(redis: str | None, data: Path | None, days: int | None = None) -> "Store":
     from sidecar.quality.store import open_store
 
-    return open_store(redis, data, existing=True)
+    return open_store(redis, data, days=days, existing=True)

@@ -33,14 +33,9 @@ def corrector_from(
     from sidecar.correct.corrector import Corrector
 
     if docs:
-        from sidecar.corpus.build import build_snapshot
-        from sidecar.files import read_documents
-        from sidecar.logs.queries import read_queries
+        from sidecar.cli.sources import read_given, snapshot_from_file
 
-        queries = list(read_queries(log, encoding)) if log else []
-        return Corrector(
-            build_snapshot(read_documents(docs, fields or [], encoding), queries, source=str(docs))
-        )
+        return Corrector(snapshot_from_file(docs, fields or [], encoding, read_given(log, None, encoding)))
     if not (data and index):
         raise UserError("name the documents with --docs FILE, or a snapshot with --data DIR --index NAME")
     if not (folder := store.current(data, index)):

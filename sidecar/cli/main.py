@@ -11,6 +11,7 @@ from sidecar.cli import (
     build,
     demo,
     evaluate,
+    forget,
     install,
     journal,
     plugin,
@@ -38,6 +39,7 @@ for commands in (
     whitelist,
     review,
     journal,
+    forget,
     replay,
     evaluate,
 ):

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey, Token
+from sidecar.cli.journal import JournalDays
 from sidecar.cli.options import DATA, Cluster, Fields, option
 from sidecar.cli.whitelist import Redis
 from sidecar.errors import UserError
@@ -56,6 +57,7 @@ def serve(
     ] = "gpu",
     retrain_days: Annotated[float, option("retrain-days", "When models are old. 0 for never.", "N")] = 7,
     train_minutes: Annotated[float, option("train-minutes", "The most time for one training.", "N")] = 20,
+    journal_days: JournalDays = None,
     token: Token = None,
     tls_cert: Annotated[Path | None, option("tls-cert", "A certificate for the listeners.", "PEM")] = None,
     tls_key: Annotated[
@@ -79,6 +81,7 @@ def serve(
 ) -> None:
     """Run the sidecar, and a proxy in front of the cluster."""
     from sidecar.engine import cluster as engine
+    from sidecar.quality.store import check_days
     from sidecar.serve import app
     from sidecar.serve.address import Address
     from sidecar.serve.behaviour import Behaviours
@@ -96,6 +99,7 @@ def serve(
         raise UserError("--auto-train takes gpu, always or never")
     if not (0 <= retrain_days <= 3650 and 0 < train_minutes <= 10_000):
         raise UserError("--retrain-days must be from 0 to 3650, and --train-minutes above 0 and up to 10000")
+    check_days(journal_days)
     os.environ[FORMAT_VARIABLE] = log_format
     settings = Settings(
         data=data,
@@ -116,6 +120,7 @@ def serve(
         workers=workers,
         refresh_seconds=refresh_seconds,
         training=Training(AutoTrain(auto_train), retrain_days, train_minutes),
+        journal_days=journal_days,
     )
     if not app.serve(settings):
         raise typer.Exit(1)

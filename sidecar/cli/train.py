@@ -26,7 +26,7 @@ app = typer.Typer()
 def train(
     data: Annotated[Path, DATA],
     index: Annotated[str, INDEX],
-    log: Annotated[Path | None, option("log", "A query log, in place of the snapshot's.", "FILE")] = None,
+    log: Annotated[Path | None, option("log", "A query log, in place of the learnt one.", "FILE")] = None,
     pairs: Pairs = None,
     minutes: Annotated[float, option("minutes", "The most time to take.", "N")] = 20,
     preset: Annotated[
@@ -73,22 +73,17 @@ def train(
 def read_material(
     data: Path, index: str, log: Path | None, pairs: Path | None, decay: float, encoding: Encoding
 ) -> "Material":
-    from sidecar.corpus import store
+    from sidecar.cli.sources import read_given
+    from sidecar.corpus import learnt, store
     from sidecar.corpus.snapshot import Snapshot
-    from sidecar.corpus.texts import build_queries
-    from sidecar.logs.pairs import read_pairs
-    from sidecar.logs.queries import read_queries
     from sidecar.models.material import Material, query_weights
 
-    if not (folder := store.current(data, index)):
+    if not (version := store.current(data, index)):
         raise UserError(f"{data} has no snapshot of {index}: run `didyoumean build` first")
-    snapshot = Snapshot.open(folder)
-    queries = build_queries(read_queries(log, encoding)) if log else snapshot.queries
+    snapshot, given = Snapshot.open(version), read_given(log, pairs, encoding)
+    known = learnt.load(store.index_folder(data, index), given._replace(pairs=given.pairs or []))
     return Material(
-        list(snapshot.fields.all()),
-        query_weights(list(queries.rows()), decay),
-        snapshot.facts.languages,
-        list(read_pairs(pairs, encoding)) if pairs else (),
+        list(snapshot.fields.all()), query_weights(known.log, decay), snapshot.facts.languages, known.pairs
     )
 
 

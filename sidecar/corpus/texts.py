@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from sidecar.corpus.ragged import Strings, build_strings
 from sidecar.kernels import Ints
+from sidecar.text.personal import is_personal
 
 MOST_CHARACTERS = 100_000_000
 """Of the fields that are kept. Past it, every nth field is."""
@@ -43,9 +44,10 @@ class Queries(NamedTuple):
 
 
 def build_queries(log: Iterable[Logged]) -> Queries:
+    """Every log that is stored or trained on passes through here."""
     counts: Counter[tuple[str, float | None]] = Counter()
     for text, count, time in log:
-        if len(text) <= LONGEST_QUERY:
+        if len(text) <= LONGEST_QUERY and not is_personal(text):
             counts[text, time and time // _DAY * _DAY] += round(count)
         if len(counts) > MOST_QUERIES:
             counts = Counter(dict(counts.most_common(MOST_QUERIES // 2)))

@@ -114,7 +114,8 @@ class Doctor:
             yield Finding(
                 "redis", "ok", "it answers" if status.redis else "none: the lists are in the data folder"
             )
-        if not status.snapshots:
+        yield from (Finding("snapshot", "fail", trouble) for trouble in status.snapshot_troubles)
+        if not (status.snapshots or status.snapshot_troubles):
             advice = f"run `serve` with --index {self._index}, or `didyoumean build`"
             yield Finding("snapshot", "fail", f"none of {self._index} is loaded: {advice}")
         for snapshot in status.snapshots:

@@ -76,7 +76,7 @@ def whole(data: Path, titles: Sequence[str], minutes: float, say: Say) -> Iterat
 @contextmanager
 def sidecar(data: Path, *options: object) -> Iterator[Stack]:
     grpc, admin = _address(50051), _address(9202)
-    secret, _ = token.provide("", data)
+    secret = token.provide("", data)
     command = [*_COMMAND, "serve", "--data", data, "--grpc", grpc, "--admin", admin, "--auto-train", "never"]
     with servers.running([*command, *options], admin.port, data / "serve.log", env=environment()) as process:
         try:

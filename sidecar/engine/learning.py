@@ -1,36 +1,53 @@
 """Build and publish a snapshot of an index in a cluster."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from sidecar.corpus import store
+from sidecar.corpus import learnt, store
 from sidecar.corpus.build import build_snapshot
+from sidecar.corpus.learnt import NOTHING_NEW, Given, Learnt
 from sidecar.corpus.snapshot import Snapshot
-from sidecar.corpus.texts import Logged
 from sidecar.engine.analysis import probe_analysis
 from sidecar.engine.cluster import Cluster
 from sidecar.engine.recipe import Recipe, fingerprint
 from sidecar.engine.scan import scan
-from sidecar.errors import UserError
+
+
+class _Overtaken(Exception):
+    pass
 
 
 def publish_from_cluster(
-    data: Path, cluster: Cluster, recipe: Recipe, queries: list[Logged] | None = None
+    data: Path,
+    cluster: Cluster,
+    recipe: Recipe,
+    given: Given = NOTHING_NEW,
+    is_wanted: Callable[[], bool] = lambda: True,
 ) -> Snapshot:
-    """With no `queries`, those of the snapshot before are kept: their log may be gone, or on another host."""
+    """`is_wanted` is asked once the index has been read, and no other build can publish."""
     began, index = time.monotonic(), recipe.index
-    if queries is None and (version := store.current(data, index)):
-        with suppress(UserError):  # it is damaged, and that is why this one is built
-            queries = list(Snapshot.open(version).queries.rows())
     before = fingerprint(cluster, index)  # so that a write during the scan counts as a change
     documents = list(scan(cluster, index, recipe.fields))
-    snapshot = build_snapshot(
-        documents, queries or (), probe_analysis(cluster, index, recipe.fields), index, recipe.pairs
-    )
-    with store.publishing(data, index) as folder:
-        snapshot.save(folder)
-        replace(recipe, fingerprint=before, seconds=time.monotonic() - began).save(folder)
-    return snapshot
+    analysis = probe_analysis(cluster, index, recipe.fields)
+
+    def build(known: Learnt) -> Snapshot:
+        if not is_wanted():
+            raise _Overtaken
+        return build_snapshot(documents, known.log, analysis, index, known.pairs)
+
+    def add_recipe(version: Path) -> None:
+        replace(recipe, fingerprint=before, seconds=time.monotonic() - began).save(version)
+
+    return learnt.publish(store.index_folder(data, index), build, given, add_recipe)
+
+
+def replace_version(data: Path, cluster: Cluster, recipe: Recipe, version: Path | None) -> None:
+    """A sidecar's own build. It gives way to one that ends first, which may have named other fields."""
+    with suppress(_Overtaken):
+        publish_from_cluster(
+            data, cluster, recipe, is_wanted=lambda: store.current(data, recipe.index) == version
+        )

@@ -48,6 +48,7 @@ def _leaves(node: Mapping[str, Any], prefix: str, nested: str) -> Iterator[tuple
     for key, spec in node.get("properties", {}).items():
         kind, name = spec.get("type", "object"), prefix + key
         if kind in ("object", "nested"):
-            yield from _leaves(spec, name + ".", name if kind == "nested" else nested)
+            if spec.get("enabled", True):
+                yield from _leaves(spec, name + ".", name if kind == "nested" else nested)
         else:
             yield name, spec, nested

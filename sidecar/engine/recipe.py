@@ -9,6 +9,7 @@ from opensearchpy import exceptions
 
 from sidecar.engine.cluster import Cluster
 from sidecar.engine.failures import connected
+from sidecar.errors import UserError
 
 _FILE = "recipe.json"
 
@@ -23,7 +24,6 @@ class Fingerprint(msgspec.Struct, frozen=True):
 class Recipe(msgspec.Struct, frozen=True):
     index: str
     fields: list[str] = []
-    pairs: list[tuple[str, str, int]] = []
     fingerprint: Fingerprint = Fingerprint("", "")
     """Of the index, just before it was read."""
     seconds: float = 0
@@ -38,18 +38,25 @@ class Recipe(msgspec.Struct, frozen=True):
         """None for a snapshot that was built from a file."""
         try:
             return msgspec.json.decode((version / _FILE).read_bytes(), type=Recipe)
-        except (OSError, msgspec.DecodeError):
+        except FileNotFoundError:
             return None
+        except (OSError, msgspec.DecodeError) as error:
+            raise UserError(f"{version / _FILE} is damaged ({error}): build the snapshot again") from error
 
 
 def fingerprint(cluster: Cluster, index: str) -> Fingerprint:
-    """From a search, which unlike `_stats` takes no right beyond reading, and is cached until a write."""
+    """From a search, which unlike `_stats` takes no right beyond reading, and is cached until a write.
+
+    Raises UserError if there is nothing to learn from, which spares a sidecar the start of a build.
+    """
     search = {"size": 0, "track_total_hits": True, "aggs": {"writes": {"sum": {"field": "_seq_no"}}}}
     with connected(cluster, index, f"read {index}") as client:
         settings = client.indices.get_settings(index=index, name="index.uuid")
         reply = client.search(index=index, body=search, params={"allow_partial_search_results": "false"})
         if not isinstance(reply, dict) or "hits" not in reply:
             raise exceptions.SerializationError
+    if not reply["hits"]["total"]["value"]:
+        raise UserError(f"{index} holds no documents" if settings else f"no index matches {index}")
     return Fingerprint(_digest(settings), _digest([reply["hits"]["total"], reply.get("aggregations")]))
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from sidecar.errors import UserError
+from sidecar.files.private import provide_private
 from sidecar.lists.entries import Change, Entry, Kind, State, id_prefix
 from sidecar.lists.store import BATCH, KEPT_CHANGES, KEPT_STEPS, Revision, Step, Store
 from sidecar.text.fold import encodable, normal
@@ -148,6 +149,7 @@ class FileStore:
     def _writing(self) -> Iterator[sqlite3.Connection]:
         with self._explained("write"):
             self.path.parent.mkdir(parents=True, exist_ok=True)
+            provide_private(self.path)
             with self._connect() as db:
                 db.execute("PRAGMA cache_spill = OFF")  # or a long write would shut out readers
                 db.execute("BEGIN IMMEDIATE")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sidecar.logs.read import UBI_EVENTS, UBI_QUERIES, Log
 from sidecar.logs.records import Event
 from sidecar.text.fold import fold
+from sidecar.text.personal import is_personal
 
 _CHOICES = ("click", "add_to_cart", "purchase")
 _REPORT_EVERY = 50_000
@@ -47,6 +48,8 @@ def read_history(logs: Sequence[Log], progress: Callable[[int], None] = lambda _
                 on_suggestion = any("suggestion" in name for name in [each.action, *each.fields])
                 chosen = any(word in each.action for word in _CHOICES) and not on_suggestion
                 clicked_ids.append(hash(each.query_id) if chosen else 0)
+                continue
+            if is_personal(each.text):
                 continue
             text.append(places.setdefault(fold(each.text), len(places)))
             time.append(math.nan if each.time is None else each.time)

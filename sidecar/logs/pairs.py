@@ -9,6 +9,7 @@ from sidecar.files.counts import parse_count
 from sidecar.files.encodings import Encodings
 from sidecar.files.headers import FIX, TERM, header_above, refuse_unknown_header
 from sidecar.files.lines import BadLines, ending, read_lines
+from sidecar.files.private import write_private
 from sidecar.files.tables import (
     SAMPLE_LINES,
     Header,
@@ -64,9 +65,7 @@ def _rows(lines: list[str], is_csv: bool, bad: BadLines) -> list[Row]:
 
 def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
     lines = (f"{as_text(typed)}\t{as_text(meant)}\t{count}\n" for typed, meant, count in pairs)
-    draft = path.with_name(f".{path.name}.next")
     try:
-        draft.write_text("".join(["typed\tmeant\tcount\n", *lines]), encoding="utf-8")
-        draft.replace(path)
+        write_private(path, "".join(["typed\tmeant\tcount\n", *lines]).encode())
     except OSError as error:
         raise UserError(f"cannot write {path}: {error.strerror}") from None

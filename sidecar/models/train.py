@@ -5,12 +5,11 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import filelock
 import torch
 from torch import distributed
 
@@ -48,7 +47,7 @@ def train(
     clock: Callable[[], float] = time.monotonic,
 ) -> list[dict[str, Any]]:
     """Facts about each model. Under `torchrun`, the first rank alone writes, reports and returns them."""
-    kinds, folder = material.kinds(), store.index_folder(data, index, "model") / "training"
+    kinds, folder = material.kinds(), store.index_folder(data, index, "model")
     with _device() as device, _alone(folder, index):
         preset = plan.preset or ("paper" if device.type == "cuda" else "small")
         trained, facts, left = [], [], max(60 * plan.minutes - plan.spent, 30 * plan.minutes)
@@ -57,7 +56,7 @@ def train(
             course = _course(kind, material, plan, preset)
             if not course.weights:
                 continue
-            checkpoint = folder / f"{kind}.safetensors"
+            checkpoint = store.checkpoints(folder) / f"{kind}.safetensors"
             fitting, about = _resume(course, checkpoint, device)
             resumed_at, preparing = fitting.progress.steps, clock() - started
             for due in fitting.run(max(seconds - preparing, seconds / 2), clock):
@@ -78,10 +77,10 @@ def train(
         if rank() == 0:
             if not trained:
                 raise UserError(f"{index} has no words for a model to learn")
-            with store.publishing(data, index, "model") as version:
+            with store.new_version(folder) as version:
                 for model in trained:
                     model.save(version / f"{model.kind}.safetensors")
-            shutil.rmtree(folder)
+            shutil.rmtree(store.checkpoints(folder))
     return facts
 
 
@@ -128,15 +127,9 @@ def _device() -> Iterator[torch.device]:
 @contextmanager
 def _alone(folder: Path, index: str) -> Iterator[None]:
     try:
-        with ExitStack() as stack:
+        with store.locked(folder, "training", wait=False) if rank() == 0 else nullcontext():
             if rank() == 0:
-                folder.parent.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(filelock.FileLock(folder.with_suffix(".lock"), blocking=False))
-                folder.mkdir(exist_ok=True)
+                store.checkpoints(folder).mkdir(0o700, exist_ok=True)
             yield
-    except filelock.Timeout:
+    except store.Locked:
         raise UserError(f"another process is training the models of {index}") from None
-    except OSError as error:
-        raise UserError(
-            f"cannot write the models of {index} under {folder.parent}: {error.strerror}"
-        ) from error

@@ -60,14 +60,17 @@ def sample(store: Store, week: str = "") -> Audit:
     shown = [each for each in searches(store, 7) if each.offers]
     random.Random(week).shuffle(shown)
     items = {(each.index, each.typed, each.suggested): each for each in audit.items}
+    # Items that expired or were forgotten leave gaps.
+    numbers = iter(sorted({*range(1, SIZE + 1)} - {each.number for each in audit.items}))
     for search in shown:
         if len(items) == SIZE:
             break
         pair = search.index, search.typed, search.offers[0].text
         if pair not in items:
             term = "" if search.offers[0].reason == "pinned" else changed_term(*pair[1:])
-            items[pair] = Item(len(items) + 1, *pair, search.first_hit, search.policy, term)
-    store.put_new(SAMPLES, {f"{week}:{each.number}": msgspec.msgpack.encode(each) for each in items.values()})
+            items[pair] = Item(next(numbers), *pair, search.first_hit, search.policy, term)
+    drawn = {f"{week}:{each.number}": msgspec.msgpack.encode(each) for each in items.values()}
+    store.delete(VERDICTS, store.put_new(SAMPLES, drawn))  # of an earlier item with the same number
     return _read(store, week)
 
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH, MAX_SUGGESTIONS
 from sidecar.quality.events import Complaint, Feedback, Pair, Search
 from sidecar.quality.store import COMPLAINTS, COUNTED, DAY, SEARCHES, SHOWN, Store
+from sidecar.text.personal import is_personal
 
 MAX_WAITING = 20_000
 """Searches, and as many feedback events, that wait for a store that is down."""
@@ -42,10 +43,17 @@ class Journal:
             self._count(time.time(), index, "empty", empty)
 
     def record(self, search: Search) -> None:
+        """Every search is counted, but the text of some is not kept."""
+        typed_and_offered = [search.typed, *(each.text for each in search.offers)]
+        is_kept = self.store.days != 0 and not any(map(is_personal, typed_and_offered))
+        if is_personal(search.first_hit):
+            search = replace(search, first_hit="")
         offers = tuple(replace(each, text=each.text[:_MAX_TEXT]) for each in search.offers[:MAX_SUGGESTIONS])
         texts = {name: getattr(search, name)[:_MAX_TEXT] for name in ("index", "typed", "first_hit")}
         with self._lock:
             self._count(search.time, search.index, search.outcome)
+            if not is_kept:
+                return
             if len(self._searches) < MAX_WAITING:
                 self._searches.append(replace(search, offers=offers, **texts))
             else:
@@ -81,7 +89,10 @@ class Journal:
 
     def _attribute(self, waiting: list[tuple[float, Feedback]], last: bool) -> None:
         """Count each event under the search that showed its suggestion."""
-        shown = self.store.get(SHOWN, {event.id for _, event in waiting})
+        ids, counts_only = {event.id for _, event in waiting}, self.store.days == 0
+        # With no searches to match against, every event is believed.
+        blank = _encode(Pair(OTHER_INDICES, "", ""))
+        shown = dict.fromkeys(ids, blank) if counts_only else self.store.get(SHOWN, ids)
         now, later, events = time.monotonic(), [], []
         for until, event in waiting:
             if event.id in shown or last or until < now:
@@ -105,7 +116,7 @@ class Journal:
                     self._count(event.time, index, f"{event.action}s")
                     if event.action == "click" and event.position == event.first_position:
                         self._count(event.time, index, "first_clicks")
-                    if event.action == "complaint":
+                    if event.action == "complaint" and not counts_only:
                         complaints.append(Complaint(index, pair.typed, pair.suggested, event.time))
         if complaints:
             self.store.append(COMPLAINTS, [*map(_encode, complaints)])

@@ -2,13 +2,14 @@
 
 import sqlite3
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
 
 from sidecar.errors import UserError
+from sidecar.files.private import provide_private
 from sidecar.quality.store import COUNTER_DAYS, DAY, STREAMS, TABLES, Bound, Counts
 
 FORMAT = 1
@@ -25,8 +26,8 @@ PRAGMA user_version = {FORMAT};
 class SqliteStore:
     """A stream is a table whose keys are all NULL."""
 
-    def __init__(self, data: Path) -> None:
-        self.path = data / "journal.sqlite"
+    def __init__(self, data: Path, days: int | None = None) -> None:
+        self.path, self.days = data / "journal.sqlite", days
 
     def append(self, stream: Bound, values: Sequence[bytes]) -> None:
         rows = [(stream.name, time.time(), value) for value in values]
@@ -36,7 +37,7 @@ class SqliteStore:
     def latest(self, stream: Bound, days: float) -> list[bytes]:
         query = "SELECT value FROM entries WHERE name = ? AND time > ? ORDER BY time DESC, rowid DESC LIMIT ?"
         with self._transaction() as db:
-            since = time.time() - min(days, stream.days) * DAY
+            since = time.time() - days * DAY
             return [value for (value,) in db.execute(query, (stream.name, since, stream.entries))]
 
     def put(self, table: Bound, values: Mapping[str, bytes]) -> None:
@@ -58,6 +59,27 @@ class SqliteStore:
         with self._transaction() as db:
             return dict(db.execute(query, (table.name, msgspec.json.encode(list(keys)).decode())))
 
+    def items(self, table: Bound) -> Iterator[tuple[str, bytes]]:
+        with self._transaction() as db:
+            return iter(db.execute("SELECT key, value FROM entries WHERE name = ?", (table.name,)).fetchall())
+
+    def delete(self, table: Bound, keys: Collection[str]) -> None:
+        with self._transaction() as db:
+            db.executemany(
+                "DELETE FROM entries WHERE name = ? AND key = ?", [(table.name, key) for key in keys]
+            )
+
+    def erase(self, stream: Bound, matches: Callable[[bytes], bool]) -> int:
+        with self._transaction() as db:
+            rows = db.execute("SELECT rowid, value FROM entries WHERE name = ?", (stream.name,)).fetchall()
+            found = [row for row in rows if matches(row[1])]
+            db.executemany("DELETE FROM entries WHERE rowid = ? AND value = ?", found)
+            return len(found)
+
+    def compact(self) -> None:
+        with self._transaction() as db:
+            db.execute("VACUUM")
+
     def add(self, counts: Counts) -> None:
         query = "INSERT INTO counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + ?4"
         with self._transaction() as db:
@@ -71,19 +93,18 @@ class SqliteStore:
     def prune(self) -> None:
         excess = "SELECT rowid FROM entries WHERE name = ? ORDER BY time DESC, rowid DESC LIMIT -1 OFFSET ?"
         with self._transaction() as db:
-            for name, entries, days in (*STREAMS, *TABLES):
-                db.execute(
-                    "DELETE FROM entries WHERE name = ? AND time < ?", (name, time.time() - days * DAY)
-                )
-                db.execute(f"DELETE FROM entries WHERE rowid IN ({excess})", (name, entries))
+            for bound in (*STREAMS, *TABLES):
+                oldest = time.time() - bound.kept_days(self.days) * DAY
+                db.execute("DELETE FROM entries WHERE name = ? AND time < ?", (bound.name, oldest))
+                db.execute(f"DELETE FROM entries WHERE rowid IN ({excess})", (bound.name, bound.entries))
             db.execute("DELETE FROM counts WHERE day < ?", (time.time() // DAY - COUNTER_DAYS,))
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
-            if not self.path.exists():
-                self.path.touch(0o600)  # it holds what users typed
+            provide_private(self.path)
             with closing(sqlite3.connect(self.path, timeout=10)) as db, db:
+                db.execute("PRAGMA secure_delete = ON")  # or what has expired would stay in free pages
                 [[found]] = db.execute("PRAGMA user_version")
                 if found == 0:
                     db.executescript(_SCHEMA)

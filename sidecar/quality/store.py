@@ -1,7 +1,7 @@
 """Where the journal is kept: Redis if there is one, else a SQLite file in the data folder."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -16,6 +16,10 @@ class Bound(NamedTuple):
     name: str
     entries: int
     days: int
+
+    def kept_days(self, asked: int | None) -> int:
+        """`asked` is --journal-days. The digests hold no text, and an import relies on their full age."""
+        return self.days if asked is None or self is COUNTED else asked
 
 
 SEARCHES = Bound("searches", 100_000, 30)
@@ -37,6 +41,9 @@ Counts = Mapping[tuple[int, str, str], int]
 class Store(Protocol):
     """Safe for several threads and processes. Each method raises UserError when the store cannot be used."""
 
+    days: int | None
+    """How long texts are kept. None for each bound's own age."""
+
     def append(self, stream: Bound, values: Sequence[bytes]) -> None: ...
 
     def latest(self, stream: Bound, days: float) -> list[bytes]:
@@ -49,6 +56,16 @@ class Store(Protocol):
 
     def get(self, table: Bound, keys: Collection[str]) -> dict[str, bytes]: ...
 
+    def items(self, table: Bound) -> Iterator[tuple[str, bytes]]: ...
+
+    def delete(self, table: Bound, keys: Collection[str]) -> None: ...
+
+    def erase(self, stream: Bound, matches: Callable[[bytes], bool]) -> int:
+        """Take out the values that match, and count them."""
+
+    def compact(self) -> None:
+        """Leave no trace of what was taken out."""
+
     def add(self, counts: Counts) -> None: ...
 
     def counts(self, days: range) -> Counts: ...
@@ -57,16 +74,24 @@ class Store(Protocol):
         """Drop what is past its bound."""
 
 
-def open_store(redis_url: str | None, data: Path | None, *, existing: bool = False) -> Store:
+def check_days(days: int | None) -> None:
+    if not 0 <= (days or 0) <= COUNTER_DAYS:
+        raise UserError(f"--journal-days must be from 0 to {COUNTER_DAYS}")
+
+
+def open_store(
+    redis_url: str | None, data: Path | None, *, days: int | None = None, existing: bool = False
+) -> Store:
     """`existing` refuses a folder with no journal, whose empty report would hide a forgotten --redis."""
+    check_days(days)
     if redis_url:
         from sidecar.quality.redis import RedisStore
 
-        return RedisStore(redis_url)
+        return RedisStore(redis_url, days)
     if data:
         from sidecar.quality.sqlite import SqliteStore
 
-        store = SqliteStore(data)
+        store = SqliteStore(data, days)
         if existing and not os.path.exists(store.path):  # noqa: PTH110 - Path.exists raises if access is denied
             raise UserError(f"{data} holds no journal: give the same --data and --redis as to serve")
         return store

@@ -13,6 +13,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from sidecar.corpus import store
 from sidecar.engine.cluster import Cluster
 from sidecar.serve import children, token
 from sidecar.serve.address import Address
@@ -53,11 +54,13 @@ async def _run(settings: Settings, private: Path) -> None:
         # gRPC opens its own socket and explains no failure, so its port is tried here first.
         with settings.grpc.listen("gRPC") as trial:
             grpc = Address.of(trial)
-        secret, is_new = token.provide(settings.token, settings.data)
-        settings = replace(settings, grpc=grpc, token=secret)
+        for path in store.protect(settings.data):
+            log.warning("other users can read %s, and this one cannot change that", path)
+        secret = token.provide(settings.token, settings.data)
         log.info("gRPC on %s, admin on %s", grpc, Address.of(admin))
-        if is_new:
-            print(f"The admin token is {secret}, and is kept in {settings.data / 'token'}", flush=True)
+        if not settings.token:
+            log.info("the admin token is in %s", token.path_in(settings.data))
+        settings = replace(settings, grpc=grpc, token=secret)
         async with asyncio.TaskGroup() as group:
             if cluster and proxy:
                 log.info("proxy on %s for %s", Address.of(proxy), ", ".join(cluster.urls))

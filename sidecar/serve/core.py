@@ -42,7 +42,8 @@ class Core:
         self._settings = settings = part.settings
         redis = RedisStore(settings.redis_url) if settings.redis_url else None
         self._lists = LiveLists(FileStore(settings.data), redis)
-        worker, journal = Worker(), Journal(open_store(settings.redis_url, settings.data))
+        store = open_store(settings.redis_url, settings.data, days=settings.journal_days)
+        worker, journal = Worker(), Journal(store)
         connector = aiohttp.TCPConnector(ssl=(settings.cluster and settings.cluster.ssl()) or True)
         self._session = aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
         self._targets = Targets(settings, self._session)
@@ -61,11 +62,15 @@ class Core:
 
     def awaited(self) -> list[str]:
         """What keeps the sidecar from being ready."""
-        parts = {"snapshots": self._snapshots.started, "lists": self._lists.current}
+        has_snapshots = self._snapshots.started and not self._snapshots.has_none()
+        parts = {"snapshots": has_snapshots, "lists": self._lists.current}
         return [name for name, ready in parts.items() if not ready] or ([] if self._announced else ["gRPC"])
 
+    def is_degraded(self) -> bool:
+        return self._snapshots.is_degraded()
+
     async def run(self) -> None:
-        """Until cancelled, or until a snapshot turns out to be unobtainable."""
+        """Until cancelled."""
         async with self._session, asyncio.TaskGroup() as group:
             group.create_task(self._keep_snapshots())
             group.create_task(self._follow_lists())
@@ -83,19 +88,17 @@ class Core:
                 await asyncio.Future()
 
     async def _loaded(self) -> None:
-        while self.awaited() != ["gRPC"]:  # noqa: ASYNC110 - once, at the start
+        while not (self._snapshots.started and self._lists.current):  # noqa: ASYNC110 - once, at the start
             await asyncio.sleep(0.05)
 
     async def _keep_snapshots(self) -> None:
         settings = self._settings
-        await self._snapshots.provide(may_build=self._is_first)
         async with asyncio.TaskGroup() as group:
             group.create_task(self._snapshots.keep_current())
             if self._is_first:
                 group.create_task(keep_trained(settings, self._snapshots))
-            if self._is_first and settings.cluster and settings.refresh_seconds:
-                refresher = Refresher(settings.data, settings.cluster, self._snapshots)
-                group.create_task(refresher.run(settings.refresh_seconds))
+            if self._is_first and settings.cluster:
+                group.create_task(Refresher(settings, settings.cluster, self._snapshots).run())
 
     async def _follow_lists(self) -> None:
         while True:

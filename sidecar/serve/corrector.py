@@ -21,6 +21,7 @@ async def run(part: CorrectorPart) -> None:
                     part.settings.token,
                     lambda: core.admin if core else None,
                     part.settings.tls.server(),
+                    lambda: bool(core and core.is_degraded()),
                 )
             )
         # The corrector takes seconds to import. Health checks are answered meanwhile.

@@ -20,6 +20,7 @@ SECONDS = Histogram(
 STAGE = Histogram("didyoumean_stage_seconds", "The parts of that time.", ["stage"], buckets=_BUCKETS)
 READY = _gauge("didyoumean_ready", "1 when /readyz answers 200.")
 SNAPSHOTS_LOADED = Counter("didyoumean_snapshots_loaded", "Snapshots taken into use.")
+SNAPSHOTS_CURRENT = _gauge("didyoumean_snapshots_current", "0 while a snapshot is missing, or was refused.")
 RESTARTS = Counter("didyoumean_restarts", "Times a process died and was started again.", ["process"])
 LISTS_CURRENT = _gauge("didyoumean_lists_current", "0 while the last good copy of the lists is being served.")
 JOURNAL_WRITABLE = _gauge("didyoumean_journal_writable", "0 while the journal cannot be written.")

@@ -1,72 +1,102 @@
-"""Build a snapshot again when its index has changed."""
+"""Build a snapshot that is missing or cannot be loaded, and again when its index has changed."""
 
 import asyncio
+import math
 import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from sidecar.corpus import store
 from sidecar.engine.cluster import Cluster
-from sidecar.engine.learning import publish_from_cluster
+from sidecar.engine.learning import replace_version
 from sidecar.engine.recipe import Recipe, fingerprint
+from sidecar.errors import UserError
 from sidecar.serve import jobs
 from sidecar.serve.log import log
-from sidecar.serve.snapshots import Snapshots, made_at
+from sidecar.serve.settings import Settings
+from sidecar.serve.snapshots import REST, Snapshots
 
-_REST = 10
-"""An index that never stops changing gets this many times its build's duration between builds."""
+_POLL_SECONDS = 0.1
+_RETRY_SECONDS = 2
 
 
 class Refresher:
-    def __init__(self, data: Path, cluster: Cluster, snapshots: Snapshots) -> None:
-        self._data, self._cluster, self._snapshots = data, cluster, snapshots
-        self._failed: dict[Path, tuple[float, float]] = {}
-        """When the last attempt to replace a version failed, and how long it had taken."""
+    def __init__(self, settings: Settings, cluster: Cluster, snapshots: Snapshots) -> None:
+        self._settings, self._cluster, self._snapshots = settings, cluster, snapshots
+        self._looked: dict[Path, float] = {}
+        self._rest_until: dict[Path, float] = {}
+        for folder in snapshots.named:
+            store.note_build_trouble(folder, "")  # An earlier run's would pass for this one's.
 
-    async def run(self, seconds: float) -> None:
+    async def run(self) -> None:
+        """One index at a time, until cancelled."""
         while True:
-            await asyncio.sleep(seconds)
-            # Only the folders are held, so that a snapshot can go as soon as it is replaced.
-            for version in [each.version for each in self._snapshots.all()]:
-                ended, took = self._failed.get(version.parent, (0, 0))
-                if (began := time.time()) - ended < _REST * took:
-                    continue
-                try:
-                    await self._refresh(version)
-                    _note(version, "")
-                except Exception as error:
-                    if not trouble_of(version):
-                        log.warning("%s stays in use as it is: %s", version, error)
-                    _note(version, str(error))
-                    self._failed[version.parent] = (time.time(), time.time() - began)
+            for folder in self._snapshots.folders():
+                if self._is_due(folder):
+                    await self._attend(folder)
+            await asyncio.sleep(_POLL_SECONDS)
 
-    async def _refresh(self, version: Path) -> None:
-        if (recipe := Recipe.of(version)) is None:
+    def _is_due(self, folder: Path) -> bool:
+        now = time.monotonic()
+        if self._snapshots.is_loaded(folder) and folder not in self._snapshots.refused:
+            pause, looked = self._settings.refresh_seconds or math.inf, self._looked.setdefault(folder, now)
+        else:
+            pause, looked = _RETRY_SECONDS, self._looked.get(folder, -math.inf)
+        return now >= max(looked + pause, self._rest_until.get(folder, 0))
+
+    async def _attend(self, folder: Path) -> None:
+        trouble = ""
+        try:
+            await self._build_if_needed(folder)
+        except store.Locked:
+            return  # Another replica is at it.
+        except Exception as error:
+            trouble = str(error) or repr(error)
+            if trouble != self._snapshots.unbuilt.get(folder):
+                name = store.index_name(folder, self._settings.indices) or str(folder)
+                effect = (
+                    "keeps the snapshot in use"
+                    if self._snapshots.is_loaded(folder)
+                    else "gets no suggestions"
+                )
+                fields = {"event": "build_failed", "index": name}
+                log.warning("%s %s until a build succeeds: %s", name, effect, trouble, extra=fields)
+        finally:
+            self._looked[folder] = time.monotonic()
+        self._snapshots.unbuilt[folder] = trouble
+        await asyncio.to_thread(store.note_build_trouble, folder, trouble)
+
+    async def _build_if_needed(self, folder: Path) -> None:
+        version, refusal = store.current_in(folder), self._snapshots.refused.get(folder)
+        is_lacking = version is None or (refusal is not None and refusal.version == version)
+        if not (is_lacking or self._snapshots.is_loaded(folder)):
+            return  # It is being loaded.
+        recipe = Recipe.of(version) if version and not is_lacking else self._last_recipe(folder)
+        if recipe is None:
             return
         now = await asyncio.to_thread(fingerprint, self._cluster, recipe.index)
-        rested = time.time() - made_at(version) > _REST * recipe.seconds
-        if now == recipe.fingerprint or not (rested or now.indices != recipe.fingerprint.indices):
-            return
-        try:
-            with FileLock(version.parent / "refreshing", blocking=False):
-                if store.current(self._data, recipe.index) == version:
-                    log.info("%s has changed, and its snapshot is being built again", recipe.index)
-                    await jobs.run(partial(publish_from_cluster, self._data, self._cluster, recipe))
-        except Timeout:
-            pass  # Another replica is at it.
+        if version and not is_lacking:
+            rested = time.time() - store.made_at(version) > REST * recipe.seconds
+            if now == recipe.fingerprint or not (rested or now.indices != recipe.fingerprint.indices):
+                return
+        with store.locked(folder, "refreshing", wait=False):
+            if store.current_in(folder) != version:
+                return
+            changed = "%s has changed, and its snapshot is being built again"
+            log.info("building a snapshot of %s" if is_lacking else changed, recipe.index)
+            began, rests = time.monotonic(), True
+            try:
+                await jobs.run(partial(replace_version, self._settings.data, self._cluster, recipe, version))
+                rests = refusal is not None  # in case the new one is refused too
+            finally:
+                self._rest_until[folder] = time.monotonic() + rests * REST * (time.monotonic() - began)
 
-
-def trouble_of(version: Path) -> str:
-    """Why it cannot be refreshed. That is in a file, as any worker may be asked, and only one refreshes."""
-    with suppress(OSError):
-        return (version / "trouble").read_text()
-    return ""
-
-
-def _note(version: Path, trouble: str) -> None:
-    if trouble != trouble_of(version):
-        with suppress(OSError):
-            (version / "trouble").write_text(trouble)
+    def _last_recipe(self, folder: Path) -> Recipe | None:
+        """A snapshot that is damaged, or of another format, is built as it was before."""
+        for version in store.versions(folder):
+            with suppress(UserError):
+                if recipe := Recipe.of(version):
+                    return recipe
+        name = None if self._snapshots.is_loaded(folder) else self._snapshots.named.get(folder)
+        return Recipe(name, list(self._settings.fields)) if name else None

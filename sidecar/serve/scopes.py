@@ -3,13 +3,13 @@
 import time
 from collections.abc import Sequence
 
+from sidecar.corpus import store
 from sidecar.errors import UserError
 from sidecar.lists.live import LiveLists
 from sidecar.serve.answers import Scope
 from sidecar.serve.behaviour import Mode, Trigger
-from sidecar.serve.refresh import trouble_of
 from sidecar.serve.settings import Settings
-from sidecar.serve.snapshots import Snapshots, made_at
+from sidecar.serve.snapshots import Snapshots
 from sidecar.serve.targets import Target, Targets
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
@@ -67,20 +67,18 @@ class Scopes:
             suggester=target.behaviour.suggester,
             redis=bool(self._settings.redis_url),
             lists_trouble=self.lists_trouble,
+            snapshot_troubles=self._snapshots.troubles(target),
         )
         for name, loaded in self._snapshots.find(target).items():
-            models, trouble = (
-                loaded.corrector.models,
-                self._snapshots.models_trouble.get(loaded.version.parent),
-            )
+            models, trouble = loaded.corrector.models, self._snapshots.models_trouble.get(loaded.folder)
             status.snapshots.add(
                 name=name,
                 documents=loaded.corrector.snapshot.facts.documents,
-                age_seconds=time.time() - made_at(loaded.version),
+                age_seconds=time.time() - store.made_at(loaded.version),
                 device=models.device if models and not models.failed else "",
                 model_calls=models.calls if models else 0,
                 models_trouble=f"they failed on {models.device}" if models and models.failed else trouble,
-                refresh_trouble=trouble_of(loaded.version),
+                refresh_trouble=self._snapshots.build_trouble(loaded.folder),
             )
         return status
 

@@ -48,6 +48,8 @@ class Settings:
     workers: int
     refresh_seconds: float
     training: Training
+    journal_days: int | None
+    """How long the journal keeps texts. None for its own bounds."""
 
 
 @dataclass(frozen=True, slots=True)

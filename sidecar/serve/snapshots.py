@@ -1,22 +1,21 @@
-"""The snapshots and models in use. A snapshot is built if missing, and either is swapped for a newer one."""
+"""The snapshots and models in use. Either is swapped for a newer one when that appears."""
 
 import asyncio
 import gc
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sidecar.corpus import store
+from sidecar.corpus import learnt, store
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.consult import open_models
 from sidecar.correct.corrector import Corrector
-from sidecar.engine.learning import publish_from_cluster
 from sidecar.engine.recipe import Recipe
 from sidecar.errors import UserError
-from sidecar.serve import jobs, metrics
+from sidecar.serve import metrics
 from sidecar.serve.behaviour import Mode
 from sidecar.serve.log import log
 from sidecar.serve.settings import Settings
@@ -28,20 +27,27 @@ if TYPE_CHECKING:
 
 MAX_PER_SEARCH = 4
 _POLL_SECONDS = 0.5
+_RETRY_SECONDS = 5
+REST = 10
+"""Work that failed, or that is never done for good, rests this many times its duration."""
 
 
 @dataclass(frozen=True, slots=True)
 class Loaded:
+    folder: Path
     version: Path
     corrector: Corrector
     name: str
     """Of the index. Empty if only its folder is known."""
 
-    def models_version(self) -> Path | None:
-        folder = self.version.parents[2] / "models" / self.version.parent.name
-        with suppress(OSError, ValueError):
-            return folder / (folder / "current").read_text()
-        return None
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    version: Path | None
+    """None if the folder cannot be read, or holds no snapshot."""
+    reason: str
+    until: float
+    """When to try again, since the cause may pass: a lack of memory, or a file system that hiccups."""
 
 
 class Snapshots:
@@ -49,15 +55,30 @@ class Snapshots:
         """With no indices in the settings, every snapshot in the data folder is served."""
         self.started = self._replaced = False
         self._settings, self._worker, self._on_load = settings, worker, on_load
-        self._data, self._served = settings.data, settings.indices
+        self.named = {
+            store.index_folder(settings.data, name): name
+            for name in settings.indices
+            if settings.behaviours.of([name]).mode is not Mode.OFF
+        }
         self._loaded: dict[Path, Loaded] = {}
-        self._tried: dict[Path, Path] = {}
-        self._building = asyncio.Lock()
+        self._models_tried: dict[Path, Path] = {}
+        self._unreadable = ""
+        # These three go by the index's folder, as `named` does.
+        self.refused: dict[Path, Refusal] = {}
+        self.unbuilt: dict[Path, str] = {}
+        """Why this process's last build failed."""
         self.models_trouble: dict[Path, str] = {}
-        """By a snapshot's folder: why its latest models were refused."""
+        """Why the latest models were refused."""
 
     def all(self) -> list[Loaded]:
         return list(self._loaded.values())
+
+    def folders(self) -> list[Path]:
+        """Of all the indices that are served, or should be."""
+        return list(dict.fromkeys([*self.named, *self.refused, *self._loaded]))
+
+    def is_loaded(self, folder: Path) -> bool:
+        return folder in self._loaded
 
     def find(self, target: Target) -> dict[str, Loaded]:
         """A snapshot for each index of the target that has one, by its name."""
@@ -71,74 +92,108 @@ class Snapshots:
                 break
         return found
 
-    async def provide(self, *, may_build: bool) -> None:
-        """Raises UserError if a served name has no snapshot and none can be built."""
-        async with asyncio.TaskGroup() as group:
-            for name in self._served:
-                if self._settings.behaviours.of([name]).mode is not Mode.OFF:
-                    group.create_task(self._provide(name) if may_build else self._await(name))
+    def build_trouble(self, folder: Path) -> str:
+        return self.unbuilt.get(folder) or store.build_trouble(folder)
+
+    def troubles(self, target: Target) -> list[str]:
+        """Why an index of the target has no snapshot in use, or not its latest."""
+        reasons = [self._unreadable]
+        for choice in target.choices:
+            for name, folder in choice:
+                if refusal := self.refused.get(folder):
+                    reasons.append(refusal.reason)
+                is_lacking = refusal or (folder in self.named and folder not in self._loaded)
+                if is_lacking and (trouble := self.build_trouble(folder)):
+                    reasons.append(f"the snapshot of {name} cannot be built: {trouble}")
+                if folder in self._loaded:
+                    break
+        return list(dict.fromkeys(filter(None, reasons)))
+
+    def is_degraded(self) -> bool:
+        is_missing = self.started and not self.named.keys() <= self._loaded.keys()
+        return bool(self._unreadable or self.refused or is_missing)
+
+    def has_none(self) -> bool:
+        """Whether there should be something to serve, and there is nothing."""
+        return self.is_degraded() and not self._loaded
 
     async def keep_current(self) -> None:
         """Runs until cancelled."""
         while True:
-            for version in await asyncio.to_thread(self._versions):
-                if self._tried.get(version.parent) != version:
-                    try:
-                        await self._load(version)
-                    except Exception as error:
-                        log.warning("not using %s: %s", version, error)
+            for folder, version in (await asyncio.to_thread(self._versions)).items():
+                await self._take_up(folder, version)
             for loaded in self.all():
-                if (models := loaded.models_version()) and self._tried.get(models.parent) != models:
-                    await self._load_models(loaded, models)
-            self.started = True
+                with suppress(UserError):
+                    models = store.current_in(store.folder_for(loaded.folder, "model"))
+                    if models and self._models_tried.get(loaded.folder) != models:
+                        await self._load_models(loaded, models)
+            self.started = self.started or all(map(self._is_settled, self.named))
+            metrics.SNAPSHOTS_CURRENT.set(not self.is_degraded())
             await asyncio.sleep(_POLL_SECONDS)
             if self._replaced:
                 self._replaced = False
                 _let_go_of_the_replaced()
 
-    async def _provide(self, name: str) -> None:
+    def _is_settled(self, folder: Path) -> bool:
+        """Whether the start has no more to wait for: the index is loaded, or its first build has failed."""
+        return folder in self._loaded or not self._settings.cluster or bool(self.build_trouble(folder))
+
+    def _on_disk(self) -> list[Path]:
+        if self._settings.indices:
+            return list(self.named)
         try:
-            await self._load_current(name)
-        except UserError:
-            if self._settings.cluster is None:
-                raise
-            async with self._building:
-                log.info("building a snapshot of %s", name)
-                # One that is damaged, or of an older format, is built as it was before.
-                version = store.current(self._data, name)
-                recipe = (version and Recipe.of(version)) or Recipe(name, list(self._settings.fields))
-                await jobs.run(partial(publish_from_cluster, self._data, self._settings.cluster, recipe))
-            await self._load_current(name)
+            found, self._unreadable = store.index_folders(self._settings.data), ""
+        except UserError as error:  # What is loaded serves on.
+            if not self._unreadable:
+                log.warning("%s", error, extra={"event": "snapshot_refused"})
+            found, self._unreadable = [], str(error)
+        return [*found, *self.refused]
 
-    async def _await(self, name: str) -> None:
-        while store.index_folder(self._data, name) not in self._loaded:
+    def _versions(self) -> dict[Path, Path | UserError | None]:
+        found: dict[Path, Path | UserError | None] = {}
+        for folder in self._on_disk():
             try:
-                await self._load_current(name)
-            except UserError:
-                await asyncio.sleep(_POLL_SECONDS)
+                found[folder] = store.current_in(folder)
+            except UserError as error:
+                found[folder] = error
+            if not found[folder] and folder in self.named and not self._settings.cluster:
+                missing = f"no snapshot of {self.named[folder]} under {self._settings.data}"
+                found[folder] = UserError(f"{missing}: run `didyoumean build`, or give --cluster")
+        return found
 
-    async def _load_current(self, name: str) -> None:
-        version = store.current(self._data, name)
-        if version is None:
-            raise UserError(
-                f"no snapshot of {name} under {self._data}: run `didyoumean build`, or give --cluster"
-            )
-        await self._load(version)
+    async def _take_up(self, folder: Path, version: Path | UserError | None) -> None:
+        loaded, refusal, began = self._loaded.get(folder), self.refused.get(folder), time.monotonic()
+        if isinstance(version, UserError):
+            self._refuse(folder, Refusal(None, str(version), began))
+        elif version is None or (loaded and loaded.version == version):
+            self.refused.pop(folder, None)
+        elif not refusal or refusal.version != version or refusal.until < began:
+            try:
+                await self._load(folder, version)
+                self.refused.pop(folder, None)
+            except Exception as error:
+                pause = max(_RETRY_SECONDS, REST * (time.monotonic() - began))
+                reason = f"not using {version}: {str(error) or repr(error)}"
+                self._refuse(folder, Refusal(version, reason, time.monotonic() + pause))
 
-    async def _load(self, version: Path) -> None:
-        self._tried[version.parent] = version
-        loaded = await asyncio.to_thread(self._open, version)
+    def _refuse(self, folder: Path, refusal: Refusal) -> None:
+        if folder not in self.refused or self.refused[folder].reason != refusal.reason:
+            log.warning("%s", refusal.reason, extra={"event": "snapshot_refused"})
+        self.refused[folder] = refusal
+
+    async def _load(self, folder: Path, version: Path) -> None:
+        loaded = await asyncio.to_thread(self._open, folder, version)
         # On the worker, so that the first indices to load do not all compile the kernels at once.
         await self._worker.run(loaded.corrector.warm_up, sheddable=False)
-        if earlier := self._loaded.get(version.parent):
+        if earlier := self._loaded.get(folder):
             loaded.corrector.models = earlier.corrector.models
-        self._loaded[version.parent], self._replaced = loaded, self._replaced or earlier is not None
+        self._loaded[folder], self._replaced = loaded, self._replaced or earlier is not None
         self._on_load()
         metrics.SNAPSHOTS_LOADED.inc()
         log.info("using %s", version, extra={"event": "snapshot_loaded"})
 
     async def _load_models(self, loaded: Loaded, version: Path) -> None:
-        self._tried[version.parent], trouble, earlier = version, "", loaded.corrector.models
+        self._models_tried[loaded.folder], trouble, earlier = version, "", loaded.corrector.models
         try:
             loaded.corrector.models = models = await asyncio.to_thread(_open_models, version)
             self._replaced |= earlier is not None
@@ -147,26 +202,14 @@ class Snapshots:
         except Exception as error:
             trouble = str(error) or repr(error)
             log.warning("not using %s: %s", version, trouble, extra={"event": "models_refused"})
-        self.models_trouble[loaded.version.parent] = trouble
+        self.models_trouble[loaded.folder] = trouble
 
-    def _open(self, version: Path) -> Loaded:
-        recipe = Recipe.of(version)
-        names = [*self._served, recipe.index if recipe else version.parent.name.rpartition("-")[0]]
-        name = next((each for each in names if store.index_folder(self._data, each) == version.parent), "")
-        return Loaded(version, Corrector(Snapshot.open(version)), name)
-
-    def _versions(self) -> list[Path]:
-        try:
-            if self._served:
-                return [version for name in self._served if (version := store.current(self._data, name))]
-            return [path.parent / path.read_text() for path in self._data.glob("snapshots/*/current")]
-        except (UserError, OSError, ValueError):
-            return []  # The data folder is unreadable just now. What is loaded serves on.
-
-
-def made_at(version: Path) -> float:
-    digits = version.name.removeprefix("v")
-    return int(digits) / 1e9 if digits.isdecimal() else 0
+    def _open(self, folder: Path, version: Path) -> Loaded:
+        snapshot, names = Snapshot.open(version), list(self.named.values())
+        learnt.migrate(folder)
+        with suppress(UserError):  # A damaged recipe stops only the refresh, which says so.
+            names += [recipe.index] if (recipe := Recipe.of(version)) else []
+        return Loaded(folder, version, Corrector(snapshot), store.index_name(folder, names))
 
 
 def _let_go_of_the_replaced() -> None:

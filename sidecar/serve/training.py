@@ -9,7 +9,7 @@ from sidecar.errors import UserError
 from sidecar.serve import jobs
 from sidecar.serve.log import log
 from sidecar.serve.settings import AutoTrain, Settings
-from sidecar.serve.snapshots import Snapshots, made_at
+from sidecar.serve.snapshots import Snapshots
 
 _POLL_SECONDS = 1
 _RETRY_SECONDS = 3600
@@ -29,7 +29,9 @@ async def keep_trained(settings: Settings, snapshots: Snapshots) -> None:
             options = [f"--data={settings.data}", f"--index={name}", f"--minutes={training.minutes}"]
             try:
                 before = store.current(settings.data, name, "model")
-                if before and not (training.days and time.time() - made_at(before) > training.days * 86_400):
+                if before and not (
+                    training.days and time.time() - store.made_at(before) > training.days * 86_400
+                ):
                     continue
                 log.info("training the models of %s", name, extra={"event": "training", "index": name})
                 await jobs.run(jobs.command("train", *options, *["--only-with-gpu"] * on_gpu))

@@ -23,6 +23,7 @@ tests:
       - { series: 'didyoumean_refused_checks_total{api="_msearch"}', values: "0+1x71" }
       - { series: 'didyoumean_refused_checks_total{api="_render/template"}', values: "0+0x30 1+1x40" }
       - { series: didyoumean_nodes_down, values: "0+0x30 1+0x40" }
+      - { series: didyoumean_snapshots_current, values: "1+0x30 0+0x40" }
       - { series: didyoumean_lists_current, values: "1+0x30 0+0x40" }
       - { series: didyoumean_journal_writable, values: "1+0x30 0+0x40" }
       - { series: 'didyoumean_calls_total{outcome="ok"}', values: "0+100x71" }
@@ -38,6 +39,7 @@ tests:
           - { labels: '{alertname="DidYouMeanAuditFailed"}', value: 1 }
           - { labels: '{alertname="DidYouMeanDown"}', value: 1 }
           - { labels: '{alertname="DidYouMeanNodeDown"}', value: 1 }
+          - { labels: '{alertname="DidYouMeanSnapshotMissing"}', value: 1 }
           - { labels: '{alertname="DidYouMeanShedding"}', value: 1 }
           - { labels: '{alertname="DidYouMeanSlow"}', value: 1 }
           - { labels: '{alertname="DidYouMeanChecksRefused"}', value: 1 }

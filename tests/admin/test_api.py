@@ -31,7 +31,7 @@ def metric(shop, name: str, **labels: str) -> float:
 
 
 def logged(shop, event: str) -> list[dict]:
-    lines = [json.loads(line) for line in shop.log.splitlines() if "admin token" not in line]
+    lines = [json.loads(line) for line in shop.log.splitlines()]
     return [line for line in lines if line.get("event") == event]
 
 
@@ -131,8 +131,8 @@ def test_every_call_needs_the_token(shop, header):
     assert refusal.value.code() is grpc.StatusCode.UNAUTHENTICATED
 
 
-def test_the_token_is_printed_once_and_kept_private(shop):
-    assert shop.log.count(shop.token) == 1 and (shop.data / "token").stat().st_mode & 0o077 == 0
+def test_the_token_is_never_logged_and_kept_private(shop):
+    assert shop.token not in shop.log and (shop.data / "token").stat().st_mode & 0o077 == 0
     for path in ("/", "/app.js", "/healthz", "/readyz", "/metrics"):
         reply = shop.admin.send("GET", path)
         assert reply.status == 200 and shop.token.encode() not in reply.data

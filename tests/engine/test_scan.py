@@ -1,6 +1,7 @@
 from base64 import b64encode
 
 import pytest
+from secured import PASSWORD
 from servers import free_port
 from support import gateway
 
@@ -112,3 +113,80 @@ def test_an_index_lost_part_way(engine):
     engine.ok("DELETE", f"/{index}")
     with pytest.raises(UserError, match=index):
         list(documents)
+
+
+@pytest.mark.parametrize("scripts", ["allowed", "refused"])
+def test_no_reply_is_large_when_small_documents_are_followed_by_huge_ones(engine, monkeypatch, scripts):
+    def refuse_scripts(request):
+        if scripts == "refused" and b"script" in request.body:
+            return 400, {"Content-Type": "application/json"}, b'{"error": "cannot execute [inline] scripts"}'
+
+    monkeypatch.setattr(scanning, "_BATCH_SIZE", 400_000)
+    titles = ["small"] * 300 + [f"{i} " + "large " * 1300 for i in range(200)]
+    if scripts == "allowed":
+        titles += ["huge " * 60_000] * 4
+    index = engine.index(titles)
+    with gateway(engine.url, refuse_scripts) as front:
+        assert sorted(text for [text] in scan(front.url, index)) == sorted(titles)
+        whole = scanning.scan_sources(Cluster.parse(front.url), index)
+        assert sorted(each["title"] for each in whole) == sorted(titles)
+    assert max(len(each.reply) for each in front.seen) < 450_000
+
+
+def test_documents_that_share_an_id_are_each_read_once(engine, monkeypatch):
+    monkeypatch.setattr(scanning, "_MOST_GROUPS", 2)
+    first, second = engine.index(["plain"], settings={"number_of_shards": 5}), engine.index(["other index"])
+    for routing in "abcdefgh":
+        engine.ok("PUT", f"/{first}/_doc/0?routing={routing}&refresh", {"title": f"routed {routing}"})
+    hits = engine.ok("GET", f"/{first},{second}/_search")["hits"]["hits"]
+    assert len(hits) > 3
+    found = [text for [text] in scan(engine.url, f"{first},{second}")]
+    assert sorted(found) == sorted(hit["_source"]["title"] for hit in hits)
+
+
+def test_an_alias_that_moves_part_way(engine):
+    old, new = engine.index(["title"] * 2500), engine.index(["other"])
+    alias = engine.alias(old, "live")
+    documents = scan(engine.url, alias)
+    next(documents)
+    moves = [{"remove": {"index": old, "alias": alias}}, {"add": {"index": new, "alias": alias}}]
+    engine.ok("POST", "/_aliases", {"actions": moves})
+    with pytest.raises(UserError, match="500 of 2500 documents went"):
+        list(documents)
+
+
+def test_a_field_that_cannot_be_searched_is_not_read(engine):
+    stored = {**TEXT, "index": False}
+    properties = {
+        "title": TEXT,
+        "raw": stored,
+        "summary": {**stored, "fields": {"en": TEXT}},
+        "note": {**stored, "copy_to": "title"},
+        "archive": {"enabled": False, "properties": {"body": TEXT}},
+    }
+    doc = {"title": "oak", "raw": "secret", "summary": "elm", "note": "ash", "archive": {"body": "secret"}}
+    index = engine.index([doc], properties)
+    with gateway(engine.url) as front:
+        for fields in ([], ["*"], ["title", "raw", "summary"]):
+            assert [sorted(texts) for texts in scan(front.url, index, fields)] == [["ash", "elm", "oak"]]
+    assert not any(b"secret" in each.reply for each in front.seen)
+    with pytest.raises(UserError, match="raw cannot be searched"):
+        list(scan(engine.url, index, ["raw"]))
+
+
+def test_a_restricted_user_reads_just_what_the_role_shows(secured):
+    with secured.client() as admin:
+        docs = [{"title": "oak", "note": "hidden", "owner": "ann"}, {"title": "elm", "owner": "bob"}]
+        index = admin.index(docs, {"title": TEXT, "note": TEXT, "owner": {"type": "keyword"}})
+        admin.ok("PUT", f"/{index}/_doc/9?routing=r&refresh", {"title": "ash", "owner": "ann"})
+        rights = {
+            "index_patterns": [index],
+            "allowed_actions": ["indices:data/read/search*", "indices:admin/mappings/get"],
+            "dls": '{"term": {"owner": "ann"}}',
+            "fls": ["title", "owner"],
+        }
+        user = secured.user(
+            {"cluster_permissions": ["indices:data/read/scroll*"], "index_permissions": [rights]}
+        )
+        cluster = Cluster.parse(secured.urls[0].replace("//", f"//{user}:{PASSWORD}@"), ca=secured.ca)
+        assert sorted(scanning.scan(cluster, index)) == [["ash"], ["oak"]]

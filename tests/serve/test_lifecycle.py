@@ -120,16 +120,14 @@ def test_the_whitelist_is_followed_and_nothing_is_suggested_before_it_loads(engi
         assert sidecar.suggestions(shop, match("copper ketle")) == ["copper kettle"]
 
 
-@pytest.mark.parametrize("command", [["build"], ["serve", *ANY_PORTS]], ids=lambda command: command[0])
 @pytest.mark.parametrize("fault", ["no index or alias named", "cannot reach", "refused the credentials"])
-def test_a_fault_gives_one_line_and_keeps_the_last_good_snapshot(engine, shop, tmp_path, command, fault):
+def test_a_fault_gives_one_line_and_keeps_the_last_good_snapshot(engine, shop, tmp_path, fault):
     good = store.current(tmp_path, shop)
     engine.ok("DELETE", f"/{shop}")
     with gateway(engine.url, lambda _: (401, {}, b"") if "credentials" in fault else None) as front:
         url = f"http://127.0.0.1:{free_port()}" if "reach" in fault else front.url
-        index = shop if command == ["build"] else "absent"
         result = run(
-            *command, "--data", tmp_path, "--index", index, "--cluster", url.replace("//", "//me:s3cret@")
+            "build", "--data", tmp_path, "--index", shop, "--cluster", url.replace("//", "//me:s3cret@")
         )
     assert fault in error_line(result)
     assert "s3cret" not in result.stdout + result.stderr
@@ -147,7 +145,7 @@ def test_a_port_in_use(engine, tmp_path, option):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--index", "shop"], "no snapshot of shop"),
+        (["--journal-days", "-1"], "--journal-days must be from 0 to 400"),
         (["--admin", "nowhere"], "not HOST:PORT"),
         (["--cluster", "localhost:9200"], "the cluster must be"),
         (["--redis", "localhost"], "Redis must be"),

@@ -65,7 +65,7 @@ def test_a_corrupt_model_is_refused_by_name_and_the_last_one_serves_on(trained):
 
 
 def test_the_json_log_tells_what_happened(trained):
-    events = [json.loads(line).get("event") for line in trained[0].log.splitlines() if "token" not in line]
+    events = [json.loads(line).get("event") for line in trained[0].log.splitlines()]
     assert {"ready", "snapshot_loaded", "training", "models_loaded"} <= set(events)
     assert events.count("training") == 1
 

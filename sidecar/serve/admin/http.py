@@ -45,6 +45,7 @@ async def admin_server(
     token: str = "",
     admin: "Callable[[], Admin | None]" = lambda: None,
     tls: ssl.SSLContext | None = None,
+    is_degraded: Callable[[], bool] = lambda: False,
 ) -> AsyncIterator[None]:
     """`awaited` names what keeps the sidecar from being ready. `admin` gives None until it has loaded."""
     files = {path.name: path for path in _PAGE.iterdir()}
@@ -55,6 +56,8 @@ async def admin_server(
     async def readiness(_: web.Request) -> web.Response:
         if missing := awaited():
             return web.Response(status=503, text=f"waiting for {', '.join(missing)}\n")
+        if is_degraded():  # Not 503: replicas share the fault, so all would leave service for one index.
+            return web.Response(text="degraded: a snapshot is missing or was refused. The log says why.\n")
         return web.Response(text="ready\n")
 
     async def exposition(_: web.Request) -> web.Response:

@@ -554,6 +554,7 @@ class StatusResponse(_message.Message):
     SUGGESTER_FIELD_NUMBER: _builtins.int
     REDIS_FIELD_NUMBER: _builtins.int
     LISTS_TROUBLE_FIELD_NUMBER: _builtins.int
+    SNAPSHOT_TROUBLES_FIELD_NUMBER: _builtins.int
     mode: _builtins.str
     """As the options of `serve` spell them."""
     policy: _builtins.str
@@ -567,6 +568,10 @@ class StatusResponse(_message.Message):
     def snapshots(self) -> _containers.RepeatedCompositeFieldContainer[Global___SnapshotStatus]:
         """Those that a search on the index would use."""
 
+    @_builtins.property
+    def snapshot_troubles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Why an index has no snapshot in use, or not its latest: it cannot be built, or cannot be loaded."""
+
     def __init__(
         self,
         *,
@@ -577,10 +582,11 @@ class StatusResponse(_message.Message):
         suggester: _builtins.str = ...,
         redis: _builtins.bool = ...,
         lists_trouble: _builtins.str = ...,
+        snapshot_troubles: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lists_trouble", b"lists_trouble", "mode", b"mode", "policy", b"policy", "redis", b"redis", "snapshots", b"snapshots", "suggester", b"suggester", "trigger", b"trigger"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lists_trouble", b"lists_trouble", "mode", b"mode", "policy", b"policy", "redis", b"redis", "snapshot_troubles", b"snapshot_troubles", "snapshots", b"snapshots", "suggester", b"suggester", "trigger", b"trigger"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
