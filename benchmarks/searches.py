@@ -16,7 +16,7 @@ from support import Engine, Sidecar, match, offered, run
 
 Row = dict[str, object]
 WARM_UP = 1500
-BARE = "?search_pipeline=_none"
+BARE = {"X-Didyoumean-Mode": "off"}
 
 
 def in_turns(systems: dict[str, Callable[[str], object]], texts: list[str]) -> tuple[dict, dict]:
@@ -45,8 +45,8 @@ class Trial:
         for command in (["build", "--data", data, *place, "--field", "title", *log], ["install", *place]):
             run(*command).check_returncode()
 
-    def search(self, body: dict, options: str = "") -> list[str]:
-        return offered(self._engine.ok("POST", f"/{self._suite.name}/_search{options}", body))
+    def search(self, body: dict, headers: dict | None = None) -> list[str]:
+        return offered(self._engine.ok("POST", f"/{self._suite.name}/_search", body, headers))
 
     def finds(self, text: str) -> bool:
         return self._engine.ok("POST", f"/{self._suite.name}/_count", {"query": match(text)})["count"] > 0
@@ -81,7 +81,7 @@ class Trial:
             in_turns(systems, made.typos(suite.documents, WARM_UP))
             answers, times = in_turns(systems, [case.query for case in suite.cases])
             proxied = [
-                offered(sidecar.ok("POST", f"/{suite.name}/_search{BARE}", {"query": match(case.query)}))
+                offered(sidecar.ok("POST", f"/{suite.name}/_search", {"query": match(case.query)}))
                 for case in suite.cases
             ]
 

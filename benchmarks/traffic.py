@@ -30,14 +30,13 @@ def measure(node: Node) -> dict[str, Row]:
             def compare(path: str, bodies: list[bytes]) -> Row:
                 """Median milliseconds. No hook gets a body that another had, and the first half warms up."""
 
-                def by(client: Http, options: str, share: int) -> Callable[[int], object]:
-                    return lambda i: client.send("POST", path + options, bodies[3 * i + share]).data
+                def by(client: Http, headers: dict, share: int) -> Callable[[int], object]:
+                    return lambda i: client.send("POST", path, bodies[3 * i + share], headers).data
 
-                bare = "" if "_msearch" in path else BARE
                 systems = {
-                    "bare": by(engine, bare, 0),
-                    "plugin": by(engine, "", 1),
-                    "proxy": by(proxy, bare, 2),
+                    "bare": by(engine, BARE, 0),
+                    "plugin": by(engine, {}, 1),
+                    "proxy": by(proxy, {}, 2),
                 }
                 _, times = in_turns(systems, [*range(len(bodies) // 3)])
                 return {name: median(each[len(each) // 2 :]) for name, each in times.items()}
@@ -55,7 +54,6 @@ def measure(node: Node) -> dict[str, Row]:
             long = [made.slipped(" ".join(page.split()[:25]))[:250] for page in pages[:600]]
             rows["typo in 25 words"] = compare(f"/{long_index}/_search", searches(long))
 
-            run("uninstall", "--cluster", node.url, "--index", index).check_returncode()
             typos = made.typos(titles, 6000)
             batches = [
                 ndjson(*(line for text in typos[i : i + 100] for line in ({}, {"query": match(text)})))

@@ -1,11 +1,16 @@
 """A small shop with two tenants, and the searches that both hooks must treat alike."""
 
 import json
+from pathlib import Path
 from urllib.parse import quote
 
 from support import Engine, match
 
+from sidecar.lists.editor import Editor
+from sidecar.lists.entries import Kind, make_entry
+
 TYPO, RIGHT = {"query": match("leather walet")}, {"query": match("leather wallet")}
+PINNED = {"query": match("billfold")}
 FIXED = ["leather wallet"]
 TITLES = {
     "acme": [
@@ -70,6 +75,11 @@ def open_shop(engine: Engine) -> str:
     return engine.index(
         docs, {"title": {"type": "text", "analyzer": "english"}, "tenant": {"type": "keyword"}}
     )
+
+
+def pin(data: Path) -> None:
+    """Gives PINNED a fix that replace mode applies."""
+    Editor(None, data).add([make_entry(Kind.PINNED, "billfold", "wallet")], by="a test")
 
 
 def short(value: object) -> str:

@@ -11,7 +11,7 @@ from sidecar.cli.options import CLUSTER, DATA, INDEX, Json, option
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:
-    from sidecar.deploy.attach import Plan
+    from sidecar.deploy.plan import Plan
     from sidecar.deploy.survey import Survey
     from sidecar.engine.cluster import Cluster
 
@@ -24,9 +24,7 @@ DryRun = Annotated[bool, option("dry-run", "Say what would change, and change no
 def install(
     cluster: Annotated[str, CLUSTER],
     index: Annotated[str, INDEX],
-    template: Annotated[
-        bool, option("template", "Cover future indices too, through their template.")
-    ] = False,
+    template: Annotated[bool, option("template", "Accept a name that matches no index yet.")] = False,
     dry_run: DryRun = False,
     json: Json = False,
     api_key: ApiKey = None,
@@ -34,7 +32,7 @@ def install(
     cluster_cert: ClusterCert = None,
     cluster_key: ClusterKey = None,
 ) -> None:
-    """Attach the plugin to an index's searches. Every node must have the plugin."""
+    """Have the plugin correct the searches on an index, alias or pattern."""
     from sidecar.deploy.attach import installing
     from sidecar.engine.cluster import Cluster
 
@@ -53,7 +51,7 @@ def uninstall(
     cluster_cert: ClusterCert = None,
     cluster_key: ClusterKey = None,
 ) -> None:
-    """Undo `install`. Do this before taking the plugin off the nodes."""
+    """Undo `install`."""
     from sidecar.deploy.attach import uninstalling
     from sidecar.engine.cluster import Cluster
 
@@ -69,7 +67,7 @@ def _carry_out(
     from sidecar.deploy.survey import Survey
     from sidecar.engine.failures import connected
 
-    with connected(cluster, index, f"change the pipeline of {index}") as client:
+    with connected(cluster, index, f"change what is installed for {index}") as client:
         plan = make(survey := Survey(client))
         for change in plan.changes if dry_run else plan.carry_out(survey):
             if not json:

@@ -1,14 +1,15 @@
 """Check an installation from the cluster to the suggestion, and say what to do about each fault."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import grpc
 
 from sidecar.client import Client, SidecarError
-from sidecar.deploy import probes
-from sidecar.deploy.survey import Survey, listed, pipeline_in
+from sidecar.deploy import patterns, probes
+from sidecar.deploy.survey import NAME, SETTING, Survey, listed
 from sidecar.engine.cluster import Cluster
 from sidecar.engine.failures import connected
 from sidecar.engine.schema import Schema
@@ -44,8 +45,10 @@ class Doctor:
         yield from _attempt("sidecar", self._ask_the_sidecar)
         if not self._indices or self._status.mode == "off":
             return
-        if self._attached:
-            yield from _attempt("typo", lambda: self._send_a_typo(self._cluster, "the plugin"))
+        for url in self._cluster.urls if self._attached else ():
+            node = replace(self._cluster, url=url, others=())
+            hook = f"the plugin at {url}" if self._cluster.others else "the plugin"
+            yield from _attempt("typo", partial(self._send_a_typo, node, hook))
         if self._by_proxy or not self._attached:
             yield from _attempt("typo", lambda: self._send_a_typo(self._proxy, "the proxy"))
         if query:
@@ -59,7 +62,9 @@ class Doctor:
                 raise UserError(f"no index matches {self._index}")
             yield Finding("cluster", "ok", f"{release} at {self._cluster.url}, with {listed(self._indices)}")
         try:
-            with connected(self._cluster, self._index, "list plugins and pipelines", timeout=10) as client:
+            with connected(
+                self._cluster, self._index, "list plugins, templates and pipelines", timeout=10
+            ) as client:
                 yield from self._look_at_the_plugin(Survey(client))
         except UserError as error:
             yield Finding("plugin", "warn", str(error))
@@ -70,27 +75,45 @@ class Doctor:
                 "plugin", "ok", "this release takes no plugin, so searches must go through the proxy"
             )
             return
-        pipelines = {name: pipeline_in(each["settings"]) for name, each in self._indices.items()}
-        lost = [name for name, pipeline in pipelines.items() if not survey.is_hooked(pipeline)]
-        self._attached = len(lost) < len(pipelines)
-        if not (self._attached or any(survey.nodes.values())):
-            yield Finding("plugin", "ok", "no node has it, so searches must go through the proxy")
-            return
-        if lacking := [name for name, has_it in survey.nodes.items() if not has_it]:
-            yield Finding("plugin", "fail", f"it is missing on {listed(lacking)}: install it there")
-        else:
-            yield Finding("plugin", "ok", "every node has it")
-        if lost:
-            state: State = "warn" if self._by_proxy and not self._attached else "fail"
-            advice = (
-                f"run `didyoumean install --index {self._index}`, with --template to cover future indices"
+        missing, outdated = survey.nodes_where("missing"), survey.nodes_where("outdated")
+        defaults = {name: each["settings"].get(SETTING) for name, each in self._indices.items()}
+        has_it = bool(outdated or survey.nodes_where("current"))
+        advice = f"run `didyoumean install --index {self._index}`"
+        if outdated:
+            yield Finding(
+                "plugin", "fail", f"it is from an earlier release on {listed(outdated)}: replace it"
             )
-            yield Finding("pipeline", state, f"the processor is not attached to {listed(lost)}: {advice}")
-        elif len(set(pipelines.values())) > 1:
-            detail = f"the indices have different default pipelines, so a search on {self._index} runs none"
-            yield Finding("pipeline", "fail", detail)
+        elif missing and has_it:
+            yield Finding("plugin", "fail", f"it is missing on {listed(missing)}: install it there")
         else:
-            yield Finding("pipeline", "ok", f"the processor is in {next(iter(pipelines.values()))}")
+            absent = "no node has it, so searches must go through the proxy"
+            yield Finding("plugin", "ok", "every node has it" if has_it else absent)
+
+        # A search runs a default pipeline only if no index that it is on has another.
+        pipelines = set(defaults.values()) - {None, "_none"}
+        hooked = set(filter(survey.is_hooked, pipelines))
+        by_pipeline = len(pipelines) == 1 and bool(hooked)
+        recorded = patterns.recorded(survey)
+        covering = {name: patterns.covering(recorded, name, each) for name, each in self._indices.items()}
+        self._attached = has_it and (by_pipeline or any(covering.values()))
+        lost = [
+            name for name, by in covering.items() if not (by or (by_pipeline and defaults[name] in hooked))
+        ]
+        if (NAME in pipelines and NAME not in survey.pipelines) or (hooked and missing):
+            cure = advice if has_it else f"run `didyoumean uninstall --index {self._index}`"
+            yield Finding("install", "fail", f"searches fail where their default pipeline cannot run: {cure}")
+        elif not has_it:
+            return
+        elif lost:
+            yield Finding("install", "fail", f"it is not installed for {listed(lost)}: {advice}")
+        elif all(covering.values()):
+            names = {pattern for each in covering.values() for pattern in each}
+            yield Finding("install", "ok", f"it is installed for {listed(names)}")
+        else:
+            detail = (
+                f"only the default pipeline {listed(hooked)} attaches it, which a reindex loses: {advice}"
+            )
+            yield Finding("install", "warn", detail)
 
     def _ask_the_sidecar(self) -> Iterator[Finding]:
         try:
@@ -143,9 +166,9 @@ class Doctor:
             yield Finding("typo", "ok", f"{corrected[0]} → {corrected[1]}, through {hook}")
         else:
             causes = (
-                ": the node's log says if it cannot reach `didyoumean.sidecar`"
-                if address is self._cluster
-                else ""
+                ""
+                if address is self._proxy
+                else ": the node's log says if it cannot reach `didyoumean.sidecar`"
             )
             yield Finding("typo", "fail", f"no made-up typo was corrected through {hook}{causes}")
 

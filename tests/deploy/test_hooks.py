@@ -10,20 +10,23 @@ from shop import (
     HIDDEN_WORDS,
     LEFT_ALONE,
     ONLY_BY_THE_PLUGIN,
+    PINNED,
     RESCUED,
     RIGHT,
     TITLES,
     TYPO,
     open_shop,
+    pin,
     short,
 )
 from support import Sidecar, match, ndjson, offered, run
 
 from sidecar.cli.build import build
-from sidecar.lists.editor import Editor
-from sidecar.lists.entries import Kind, make_entry
+from sidecar.cli.install import install, uninstall
+from sidecar.deploy.plugin import SOURCES
 
 MODE = "X-Didyoumean-Mode"
+DEFAULT = "index.search.default_pipeline"
 OPTIONS = {
     "shop": "--mode={}=suggest",
     "counted": "--mode={}=suggest",
@@ -33,7 +36,6 @@ OPTIONS = {
     "loose": "--trigger={}=all-words",
     "named": "--suggester={}=ep_suggestion",
 }
-PINNED = {"query": match("billfold")}
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +49,7 @@ def sidecar(node, engine, index, tmp_path_factory):
     data, names = tmp_path_factory.mktemp("data"), vars(index)
     for name in names.values():
         build(data, name, engine.url)
-    Editor(None, data).add([make_entry(Kind.PINNED, "billfold", "wallet")], by="a test")
+    pin(data)
     options = [option.format(names[name]) for name, option in OPTIONS.items()]
     with Sidecar(data, "--cluster", engine.url, "--workers=2", *options, grpc=node.sidecars[0]) as sidecar:
         assert run("install", "--cluster", engine.url, "--index", ",".join(names.values())).returncode == 0
@@ -90,7 +92,7 @@ def test_the_plugin_takes_what_the_engine_can_read_and_write(engine, sidecar, in
 
 def test_hits_are_untouched_and_never_reach_the_corrector(engine, sidecar, hook, index):
     body = {"query": {"match": {"title": "leather walet"}}, "aggs": {"t": {"terms": {"field": "tenant"}}}}
-    bare = engine.send("POST", f"/{index.shop}/_search?search_pipeline=_none", body)
+    bare = engine.send("POST", f"/{index.shop}/_search", body, {MODE: "off"})
     calls = sidecar.calls()
     assert comparable(hook.send("POST", f"/{index.shop}/_search", body)) == comparable(bare)
     assert (len(bare.json()["hits"]["hits"]), sidecar.calls()) == (1, calls)
@@ -128,13 +130,72 @@ def test_a_deleted_documents_word_is_not_suggested(engine, sidecar, index):
     assert suggestions() == [[], []]
 
 
-@pytest.mark.parametrize(("tenant", "expected"), [("acme", FIXED), ("zenith", [])])
-def test_a_pipelines_filter_applies_to_checks(hook, index, tenant, expected):
-    pipeline = {
-        "request_processors": [{"filter_query": {"query": {"term": {"tenant": tenant}}}}],
-        "response_processors": [{"didyoumean": {}}],
-    }
-    assert hook.suggestions(index.shop, TYPO["query"], search_pipeline=pipeline) == expected
+@pytest.mark.parametrize("how", ["inline", "named", "default"])
+@pytest.mark.parametrize("processor", [[], [{"didyoumean": {}}]], ids=["alone", "with the processor"])
+def test_a_pipeline_filters_checks_and_replaced_hits(engine, sidecar, hook, index, how, processor):
+    def search(tenant, body):
+        only = [{"filter_query": {"query": {"term": {"tenant": tenant}}}}]
+        pipeline = {"request_processors": only, "response_processors": processor}
+        engine.ok("PUT", f"/_search/pipeline/{(name := index.replace)}", pipeline)
+        engine.ok("PUT", f"/{name}/_settings", {DEFAULT: name if how == "default" else None})
+        query = f"?search_pipeline={name}" * (how == "named")
+        body = {**body, "search_pipeline": pipeline} if how == "inline" else body
+        reply = hook.ok("POST", f"/{name}/_search{query}", body)
+        engine.ok("PUT", f"/{name}/_settings", {DEFAULT: None})
+        engine.ok("DELETE", f"/_search/pipeline/{name}")
+        return offered(reply), len(reply["hits"]["hits"])
+
+    calls = sidecar.calls()
+    assert search("acme", TYPO)[0] == FIXED
+    assert search("acme", PINNED) == (["wallet"], 1)
+    assert sidecar.calls() == calls + 2
+    assert search("zenith", TYPO) == search("zenith", PINNED) == ([], 0)
+
+
+def test_the_plugins_checks_skip_response_processors_and_replaced_hits_do_not(engine, sidecar, index):
+    """This one fails on a hit without the field, as a check's are."""
+    pipeline = {"response_processors": [{"rename_field": {"field": "tenant", "target_field": "owner"}}]}
+    reply = engine.ok("POST", f"/{index.replace}/_search", {**PINNED, "search_pipeline": pipeline})
+    assert [hit["_source"] for hit in reply["hits"]["hits"]] == [{"title": "Leather wallet", "owner": "acme"}]
+
+
+def test_the_plugin_follows_an_alias_and_the_processor_needs_no_install(engine, sidecar):
+    old, new = open_shop(engine), open_shop(engine)
+    install(engine.url, alias := engine.alias(old, "live"))
+
+    def reaches_the_sidecar(name, **more):
+        calls = sidecar.calls()
+        engine.suggestions(name, TYPO["query"], **more)
+        return sidecar.calls() > calls
+
+    assert [reaches_the_sidecar(name) for name in (alias, old, new, f"{old},{new}")] == [
+        True,
+        True,
+        False,
+        True,
+    ]
+    engine.ok("PUT", f"/{new}/_alias/{alias}")
+    engine.ok("DELETE", f"/{old}/_alias/{alias}")
+    assert [reaches_the_sidecar(name) for name in (alias, old, new)] == [True, False, True]
+    uninstall(engine.url, alias)
+    assert not reaches_the_sidecar(alias)
+    assert reaches_the_sidecar(alias, search_pipeline=json.loads((SOURCES / "pipeline.json").read_text()))
+
+
+def test_searches_that_the_engine_makes_for_itself_never_reach_the_sidecar(engine, sidecar, index):
+    name, calls = index.replace, sidecar.calls()
+    copy = {"source": {"index": name, **PINNED}, "dest": {"index": engine.index([])}}
+    assert engine.ok("POST", "/_reindex", copy)["total"] == 0
+    assert engine.ok("POST", f"/{name}/_delete_by_query", PINNED)["total"] == 0
+    rated = {"id": "q", "request": PINNED, "ratings": [{"_index": name, "_id": "0", "rating": 1}]}
+    assert (
+        engine.ok("POST", f"/{name}/_rank_eval", {"requests": [rated], "metric": {"recall": {}}})[
+            "metric_score"
+        ]
+        == 0
+    )
+    assert engine.suggestions(name, PINNED["query"], stats=["didyoumean-check"]) == []
+    assert sidecar.calls() == calls
 
 
 def test_a_callers_header_reaches_the_plugins_checks(node, engine, sidecar, index):
@@ -159,11 +220,11 @@ def test_several_indices_msearch_and_point_in_time(engine, hook, index):
     assert hook.suggestions(index.shop[:-1] + "*", TYPO["query"]) == FIXED
     items = hook.ok("POST", f"/{index.shop}/_msearch", ndjson({}, RIGHT, {}, TYPO, {"index": "absent"}, TYPO))
     assert [offered(item) for item in items["responses"]] == [[], FIXED, []]
+    templates = ndjson({}, {"source": RIGHT}, {}, {"source": TYPO})
+    items = hook.ok("POST", f"/{index.shop}/_msearch/template?max_concurrent_searches=1", templates)
+    assert [offered(item) for item in items["responses"]] == [[], FIXED]
     pit = engine.ok("POST", f"/{index.shop}/_search/point_in_time?keep_alive=1m")["pit_id"]
-    assert (
-        offered(engine.ok("POST", "/_search?search_pipeline=didyoumean", {**TYPO, "pit": {"id": pit}}))
-        == FIXED
-    )
+    assert offered(engine.ok("POST", "/_search", {**TYPO, "pit": {"id": pit}})) == FIXED
 
 
 def test_replace_returns_the_corrections_hits_and_says_so(engine, sidecar, index):
@@ -241,7 +302,7 @@ def test_doctor_sends_a_typo_through_each_and_judges_the_query(engine, sidecar, 
     checks = [
         "cluster",
         "plugin",
-        "pipeline",
+        "install",
         "sidecar",
         "redis",
         "snapshot",

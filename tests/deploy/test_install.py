@@ -10,91 +10,82 @@ from support import error_line, gateway, run
 from sidecar.cli.install import install, uninstall
 from sidecar.errors import UserError
 
-SETTING = "index.search.default_pipeline"
-FILTER = {"filter_query": {"query": {"term": {"title": "oak"}}}}
-RENAME = {"rename_field": {"field": "title", "target_field": "name"}}
-
 
 @pytest.fixture(autouse=True)
 def nothing_installed(engine):
-    """Other tests share the node, and leave the pipeline behind."""
+    """Other tests share the node, and leave their patterns behind."""
     uninstall(engine.url, "*")
 
 
-def state(engine):
-    """All that `install` may touch."""
-    return [
-        engine.send("GET", path).json()
-        for path in ("/_search/pipeline", f"/_all/_settings/{SETTING}", "/_index_template", "/_template")
-    ]
+def installed(engine):
+    templates = engine.ok("GET", "/_component_template")["component_templates"]
+    return sorted(each["component_template"]["_meta"]["didyoumean_pattern"] for each in templates)
 
 
-def pipeline_of(engine, index):
-    return engine.ok("GET", f"/{index}/_settings?flat_settings")[index]["settings"].get(SETTING)
-
-
-def test_install_and_uninstall_can_be_tried_and_repeated(engine):
+def test_install_and_uninstall_can_be_tried_and_repeated_and_touch_no_index(engine):
     index = engine.index(["oak desk"])
-    place, before = ["--cluster", engine.url, "--index", index], state(engine)
-    assert "Would make didyoumean the default pipeline" in run("install", *place, "--dry-run").stdout
-    assert state(engine) == before
+    place, settings = ["--cluster", engine.url, "--index", index], engine.ok("GET", f"/{index}")
+    assert f"Would correct searches on {index}" in run("install", *place, "--dry-run").stdout
+    assert installed(engine) == []
     assert json.loads(run("install", *place, "--json").stdout)["changes"]
-    attached = state(engine)
-    assert pipeline_of(engine, index) == "didyoumean"
     install(engine.url, index)
     uninstall(engine.url, index, dry_run=True)
-    assert state(engine) == attached
+    assert (installed(engine), engine.ok("GET", f"/{index}")) == ([index], settings)
     assert engine.ok("GET", f"/{index}/_search?q=walet")["hits"]["hits"] == []
     uninstall(engine.url, index)
     assert run("uninstall", *place).stdout.startswith("Nothing to change.")
-    assert state(engine) == before
+    assert installed(engine) == []
 
 
-def test_a_shared_pipeline_keeps_its_processors_and_is_restored_by_its_last_user(engine):
-    name, own = uuid4().hex, {"request_processors": [FILTER], "response_processors": [RENAME]}
-    engine.ok("PUT", f"/_search/pipeline/{name}", own)
-    first, second = (engine.index(["oak desk", "pine desk"], settings={SETTING: name}) for _ in range(2))
-    before = state(engine)
-    for index in (first, second):
-        install(engine.url, index)
-    uninstall(engine.url, first)
-    [hook, rename] = engine.ok("GET", f"/_search/pipeline/{name}")[name]["response_processors"]
-    assert (list(hook), rename) == (["didyoumean"], RENAME)
-    assert [hit["_source"] for hit in engine.ok("GET", f"/{second}/_search")["hits"]["hits"]] == [
-        {"name": "oak desk"}
-    ]
-    uninstall(engine.url, second)
-    assert state(engine) == before
+def test_a_name_that_matches_no_index_takes_the_template_option(engine):
+    names = f"{engine.index([])}, {(future := uuid4().hex)}-*"
+    with pytest.raises(UserError, match=f"no index matches {future}"):
+        install(engine.url, names)
+    install(engine.url, names, template=True)
+    assert installed(engine) == sorted(names.split(", "))
 
 
-def test_it_refuses_to_drop_the_filter_of_indices_that_are_searched_together(engine):
-    engine.ok("PUT", f"/_search/pipeline/{(name := uuid4().hex)}", {"request_processors": [FILTER]})
-    bare, filtered = engine.index([]), engine.index([], settings={SETTING: name})
-    engine.ok("PUT", f"/{bare},{filtered}/_alias/{name}")
-    before = state(engine)
-    with pytest.raises(UserError, match="searched together"):
-        install(engine.url, bare)
-    assert state(engine) == before
+@pytest.mark.parametrize("name", ["", "a,,b", "_search", "a*,-ab", "<logs-{now/d}>", "remote:logs"])
+def test_what_is_no_name_pattern_is_refused(engine, name):
+    with pytest.raises(UserError, match="is not an index, an alias or a pattern"):
+        install(engine.url, name, template=True)
 
 
-@pytest.mark.parametrize("kind", ["_index_template", "_template"])
-def test_a_template_covers_future_indices(engine, kind):
-    name = uuid4().hex
-    with pytest.raises(UserError, match="no index template matches"):
-        install(engine.url, f"{name}-*", template=True)
-    settings = {"settings": {"number_of_replicas": 0}}
-    body = settings if kind == "_template" else {"template": settings}
-    engine.ok("PUT", f"/{kind}/{name}", {"index_patterns": [f"{name}-*"], **body})
-    before = state(engine)
-    install(engine.url, f"{name}-*", template=True)
-    engine.ok("PUT", f"/{name}-1")
-    engine.created.append(f"{name}-1")
-    assert pipeline_of(engine, f"{name}-1") == "didyoumean"
-    uninstall(engine.url, f"{name}-*")
-    assert state(engine) == before
+def test_uninstall_takes_any_name_of_the_indices_and_says_what_still_covers_them(engine, capsys):
+    index, other = engine.index([]), engine.index([])
+    alone, shared = engine.alias(index, "alone"), engine.alias(index, "shared")
+    engine.ok("PUT", f"/{other}/_alias/{shared}")
+    install(engine.url, f"{alone},{shared}")
+    uninstall(engine.url, index)
+    assert installed(engine) == [shared]
+    assert f"still corrected, because of {shared}" in capsys.readouterr().out
 
 
-NODES = {"a": {"name": "has", "plugins": [{"name": "didyoumean"}]}, "b": {"name": "lacks", "plugins": []}}
+def pretending(path, reply):
+    def answer(request):
+        if request.path == path:
+            return 200, {"Content-Type": "application/json"}, json.dumps(reply).encode()
+
+    return answer
+
+
+def nodes(**plugins):
+    listed = {name: {"name": name, "plugins": each} for name, each in plugins.items()}
+    return {"_nodes": {"failed": 0}, "nodes": listed}
+
+
+def test_a_node_without_the_plugin_is_named_and_one_with_an_earlier_plugin_is_refused(engine):
+    [node], index = engine.ok("GET", "/_nodes/plugins")["nodes"].values(), engine.index([])
+    earlier = [{"name": "didyoumean", "description": "Adds suggestions"}]
+    with gateway(engine.url, pretending("/_nodes/plugins", nodes(new=node["plugins"], old=earlier))) as front:
+        assert "on old (old) is from an earlier" in error_line(
+            run("install", "--cluster", front.url, "--index", index)
+        )
+    with gateway(engine.url, pretending("/_nodes/plugins", nodes(has=node["plugins"], lacks=[]))) as front:
+        assert (
+            "sent to lacks (lacks) go uncorrected"
+            in run("install", "--cluster", front.url, "--index", index).stdout
+        )
 
 
 @pytest.mark.parametrize(
@@ -102,16 +93,12 @@ NODES = {"a": {"name": "has", "plugins": [{"name": "didyoumean"}]}, "b": {"name"
     [
         ("/", {"version": {"number": "8.17.0"}}, "Elasticsearch 8.17.0"),
         ("/", {"version": {"number": "2.19.1", "distribution": "opensearch"}}, "OpenSearch 2.19.1"),
-        ("/_nodes/plugins", {"_nodes": {"failed": 0}, "nodes": NODES}, "missing on lacks"),
+        ("/_nodes/plugins", nodes(lacks=[]), "missing on lacks"),
     ],
 )
 def test_where_the_plugin_cannot_run_install_points_to_the_proxy_and_doctor_works(engine, path, reply, cause):
-    def pretend(request):
-        if request.path == path:
-            return 200, {"Content-Type": "application/json"}, json.dumps(reply).encode()
-
     nobody = f"127.0.0.1:{free_port()}"
-    with gateway(engine.url, pretend) as front:
+    with gateway(engine.url, pretending(path, reply)) as front:
         place = ["--cluster", front.url, "--index", engine.index(["oak desk"])]
         line = error_line(run("install", *place))
         assert cause in line and "the proxy" in line
@@ -121,12 +108,15 @@ def test_where_the_plugin_cannot_run_install_points_to_the_proxy_and_doctor_work
     assert doctor.stdout.startswith("ok   cluster") and "start `didyoumean serve`" in doctor.stdout
 
 
-def test_doctor_names_an_index_that_lost_the_pipeline(engine):
+def test_doctor_names_an_index_that_a_reindex_left_out(engine, capsys):
     old, new, nobody = engine.index(["oak desk"]), engine.index(["oak desk"]), f"127.0.0.1:{free_port()}"
-    install(engine.url, alias := engine.alias(old, "live"))
+    alias = engine.alias(old, "live")
+    install(engine.url, old)
+    assert f"install for an alias too: {alias}" in capsys.readouterr().out
     engine.ok("PUT", f"/{new}/_alias/{alias}")
+    engine.ok("DELETE", f"/{old}/_alias/{alias}")
     result = run("doctor", "--cluster", engine.url, "--index", alias, "--grpc", nobody, "--proxy", nobody)
-    assert f"fail pipeline  the processor is not attached to {new}" in result.stdout
+    assert f"fail install   it is not installed for {new}" in result.stdout
 
 
 @pytest.mark.parametrize(

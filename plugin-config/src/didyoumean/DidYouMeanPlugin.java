@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.opensearch.action.support.ActionFilter;
 import org.opensearch.cluster.metadata.IndexNameExpressionResolver;
 import org.opensearch.cluster.service.ClusterService;
 import org.opensearch.common.settings.Setting;
@@ -18,15 +19,17 @@ import org.opensearch.repositories.RepositoriesService;
 import org.opensearch.rest.RestHeaderDefinition;
 import org.opensearch.script.ScriptService;
 import org.opensearch.search.pipeline.Processor;
+import org.opensearch.search.pipeline.SearchPipelineService;
 import org.opensearch.search.pipeline.SearchResponseProcessor;
 import org.opensearch.threadpool.ThreadPool;
 import org.opensearch.transport.client.Client;
 import org.opensearch.watcher.ResourceWatcherService;
 
-/** Registers the `didyoumean` response processor. It holds no correction logic. Start reading at Hook. */
+/** Registers the action filter and the response processor. It holds no correction logic. Start at SearchFilter. */
 public final class DidYouMeanPlugin extends Plugin implements SearchPipelinePlugin, ActionPlugin {
     private Sidecar sidecar;
-    private volatile Hook hook;
+    private SearchPipelineService pipelines;
+    private SearchFilter filter;
 
     @Override
     public List<Setting<?>> getSettings() {
@@ -45,16 +48,24 @@ public final class DidYouMeanPlugin extends Plugin implements SearchPipelinePlug
             NodeEnvironment node, NamedWriteableRegistry writeables, IndexNameExpressionResolver names,
             Supplier<RepositoriesService> repositories) {
         sidecar = new Sidecar(environment, threads);
-        hook = new Hook(environment.settings(), sidecar, client, threads, parsers);
+        threads.getThreadContext().registerThreadContextStatePropagator(new FilterLevelSecurity());
+        Hook hook = new Hook(environment.settings(), sidecar, client, threads, parsers, () -> pipelines, names);
+        filter = new SearchFilter(hook, cluster, new Installed(cluster, names));
         return List.of();
     }
 
     @Override
-    public Map<String, Processor.Factory<SearchResponseProcessor>> getResponseProcessors(Parameters unused) {
+    public List<ActionFilter> getActionFilters() {
+        return List.of(filter);
+    }
+
+    @Override
+    public Map<String, Processor.Factory<SearchResponseProcessor>> getResponseProcessors(Parameters node) {
+        pipelines = node.searchPipelineService;
         return Map.of(RescueProcessor.TYPE, (factories, tag, description, ignoreFailure, options, context) -> {
-            // `install` keeps its own notes here. A searcher can define a pipeline, so no option has an effect.
+            // Release 0.1.0 kept notes here. A searcher can define a pipeline, so no option has an effect.
             options.remove("installed_for");
-            return new RescueProcessor(hook, tag, description, ignoreFailure);
+            return new RescueProcessor(node.threadContext, tag, description, ignoreFailure);
         });
     }
 

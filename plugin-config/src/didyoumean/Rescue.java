@@ -39,12 +39,12 @@ final class Rescue {
     private volatile Result best;
     private volatile Scheduler.Cancellable timer;
 
-    Rescue(Hook hook, SearchRequest request, SearchResponse response, ActionListener<SearchResponse> listener) {
+    Rescue(Hook hook, UserSearch search, SearchResponse response, ActionListener<SearchResponse> listener) {
         this.hook = hook;
-        this.request = request;
+        this.request = search.request();
         this.original = response;
         this.listener = listener;
-        caller = new Caller(hook, request);
+        caller = new Caller(hook, search);
         checks = new Checks(caller::search);
         best = new Result(response, null);
     }
@@ -95,7 +95,7 @@ final class Rescue {
         List<String> names = new ArrayList<>(List.of(answer.text("suggester")));
         boolean silent = shown.isEmpty() || names.get(0).isEmpty();
         best = new Result(
-                silent ? original : Suggestions.added(original, names, answer, shown),
+                silent ? original : Suggestions.added(original, original, names, answer, shown),
                 outcome(answer, passed, firstHit, false));
 
         Message replacement = answer.child("replacement");
@@ -106,7 +106,7 @@ final class Rescue {
         return caller.searchAgain(replacement.bytes("query")).thenAccept(response -> {
             if (Hook.isComplete(response)) {
                 best = new Result(
-                        Suggestions.added(response, names, answer, shown.subList(0, 1)),
+                        Suggestions.added(response, original, names, answer, shown.subList(0, 1)),
                         outcome(answer, List.of(0), firstHit, true));
             }
         });

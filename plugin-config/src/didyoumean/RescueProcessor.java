@@ -1,21 +1,21 @@
 package didyoumean;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.opensearch.action.search.SearchRequest;
 import org.opensearch.action.search.SearchResponse;
-import org.opensearch.core.action.ActionListener;
+import org.opensearch.common.util.concurrent.ThreadContext;
 import org.opensearch.search.pipeline.AbstractProcessor;
-import org.opensearch.search.pipeline.PipelineProcessingContext;
 import org.opensearch.search.pipeline.SearchResponseProcessor;
 
-/** One pipeline's handle on the node's Hook. */
+/** Has the searches of a pipeline corrected, on any index. SearchFilter does the work, so it is done only once. */
 final class RescueProcessor extends AbstractProcessor implements SearchResponseProcessor {
     static final String TYPE = "didyoumean";
 
-    private final Hook hook;
+    private final ThreadContext context;
 
-    RescueProcessor(Hook hook, String tag, String description, boolean ignoreFailure) {
+    RescueProcessor(ThreadContext context, String tag, String description, boolean ignoreFailure) {
         super(tag, description, ignoreFailure);
-        this.hook = hook;
+        this.context = context;
     }
 
     @Override
@@ -25,13 +25,9 @@ final class RescueProcessor extends AbstractProcessor implements SearchResponseP
 
     @Override
     public SearchResponse processResponse(SearchRequest request, SearchResponse response) {
-        return response; // A caller that would have to block gets the engine's own response.
-    }
-
-    @Override
-    public void processResponseAsync(
-            SearchRequest request, SearchResponse response, PipelineProcessingContext context,
-            ActionListener<SearchResponse> listener) {
-        hook.process(request, response, listener);
+        if (context.getTransient(SearchFilter.WANTED) instanceof AtomicBoolean wanted) {
+            wanted.set(true);
+        }
+        return response;
     }
 }

@@ -1,5 +1,6 @@
 package didyoumean;
 
+import com.google.common.net.HostAndPort;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.ManagedChannel;
@@ -15,13 +16,17 @@ import io.grpc.netty.shaded.io.netty.handler.ssl.SslContext;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslContextBuilder;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslProvider;
 import java.io.File;
-import java.util.ArrayList;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
@@ -34,7 +39,8 @@ import org.opensearch.threadpool.ThreadPool;
 
 /**
  * The connections to the sidecars. One that fails or is late gets no more searches until it answers an empty
- * report, so a dead or frozen sidecar soon costs nothing. There are several, as each reaches only one worker.
+ * report, so a dead or frozen sidecar soon costs nothing. There are several to each IP address of each name, as
+ * a connection reaches only one worker.
  */
 final class Sidecar {
     static final MethodDescriptor<Map<String, ?>, Message> RESCUE = Message.method("Rescue");
@@ -42,12 +48,19 @@ final class Sidecar {
 
     private static final Logger LOG = LogManager.getLogger(Sidecar.class);
     private static final TimeValue PROBE_EVERY = TimeValue.timeValueMillis(250);
+    /** The JVM caches the answers, so this asks DNS far less often. */
+    private static final TimeValue RESOLVE_EVERY = TimeValue.timeValueMillis(250);
     private static final long PROBE_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final int DEFAULT_PORT = 443;
     private static final int MAX_RESPONSE_BYTES = 16 << 20;
     private static final Metadata.Key<String> AUTHORIZATION =
             Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
 
-    private final List<Connection> connections = new ArrayList<>();
+    /** Only `resolve` uses it. */
+    private final Map<HostAndPort, Map<InetAddress, List<Connection>>> byName = new LinkedHashMap<>();
+    private volatile List<Connection> connections = List.of();
+    private final int perAddress;
+    private final SslContext tls;
     private final EventLoopGroup loop;
     private final String token;
     private Boolean wasReachable;
@@ -56,19 +69,12 @@ final class Sidecar {
         Settings settings = environment.settings();
         token = Options.TOKEN.get(settings).toString().strip();
         loop = new NioEventLoopGroup(1, OpenSearchExecutors.daemonThreadFactory(settings, "didyoumean"));
-        SslContext tls = Options.TLS.get(settings) ? tls(environment) : null;
-        for (int number = 0; number < Options.CONNECTIONS.get(settings); number++) {
-            for (String address : Options.SIDECAR.get(settings)) {
-                NettyChannelBuilder channel = NettyChannelBuilder.forTarget("dns:///" + address)
-                        .eventLoopGroup(loop)
-                        .channelType(NioSocketChannel.class)
-                        .directExecutor() // Nothing that follows a call blocks, so it needs no other thread.
-                        .defaultLoadBalancingPolicy("round_robin")
-                        .proxyDetector(target -> null)
-                        .maxInboundMessageSize(MAX_RESPONSE_BYTES);
-                connections.add(new Connection(tls == null ? channel.usePlaintext() : channel.sslContext(tls)));
-            }
+        tls = Options.TLS.get(settings) ? tls(environment) : null;
+        perAddress = Options.CONNECTIONS.get(settings);
+        for (String name : Options.SIDECAR.get(settings)) {
+            byName.put(HostAndPort.fromString(name).withDefaultPort(DEFAULT_PORT), new LinkedHashMap<>());
         }
+        threads.scheduleWithFixedDelay(this::resolve, RESOLVE_EVERY, ThreadPool.Names.GENERIC);
         threads.scheduleWithFixedDelay(
                 () -> connections.forEach(Connection::probe), PROBE_EVERY, ThreadPool.Names.GENERIC);
     }
@@ -87,6 +93,39 @@ final class Sidecar {
     void close() {
         connections.forEach(each -> each.channel.shutdownNow());
         loop.shutdownGracefully(0, 1, TimeUnit.SECONDS);
+    }
+
+    /** Connects to a name's new addresses, and leaves those that it lost. If DNS fails, the last ones stay. */
+    private void resolve() {
+        byName.forEach((name, known) -> {
+            try {
+                List<InetAddress> found = List.of(InetAddress.getAllByName(name.getHost()));
+                for (InetAddress address : List.copyOf(known.keySet())) {
+                    if (!found.contains(address)) {
+                        known.remove(address).forEach(each -> each.channel.shutdown());
+                    }
+                }
+                for (InetAddress address : found) {
+                    known.computeIfAbsent(
+                            address, ip -> Stream.generate(() -> connect(name, ip)).limit(perAddress).toList());
+                }
+            } catch (UnknownHostException failure) {
+                logChange(failure);
+            }
+        });
+        connections = byName.values().stream().flatMap(each -> each.values().stream()).flatMap(List::stream).toList();
+    }
+
+    private Connection connect(HostAndPort name, InetAddress address) {
+        // Given a host name here, gRPC would refuse an underscore, which a container's name may have.
+        InetSocketAddress numeric = new InetSocketAddress(address.getHostAddress(), name.getPort());
+        NettyChannelBuilder channel = NettyChannelBuilder.forAddress(numeric)
+                .overrideAuthority(name.toString()) // The certificate is for the name.
+                .eventLoopGroup(loop)
+                .channelType(NioSocketChannel.class)
+                .directExecutor() // Nothing that follows a call blocks, so it needs no other thread.
+                .maxInboundMessageSize(MAX_RESPONSE_BYTES);
+        return new Connection(tls == null ? channel.usePlaintext() : channel.sslContext(tls));
     }
 
     private synchronized void logChange(Throwable failure) {

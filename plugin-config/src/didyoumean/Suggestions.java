@@ -22,8 +22,10 @@ final class Suggestions {
         return own != null && own.getEntries().stream().anyMatch(entry -> !entry.getOptions().isEmpty());
     }
 
-    /** A copy of the response with one entry under each of the names. */
-    static SearchResponse added(SearchResponse response, List<String> names, Message answer, List<Message> shown) {
+    /** A copy of the response with one entry under each of the names. It is to be given in place of `original`. */
+    static SearchResponse added(
+            SearchResponse response, SearchResponse original, List<String> names, Message answer,
+            List<Message> shown) {
         List<Suggestion<? extends Suggestion.Entry<? extends Suggestion.Entry.Option>>> all = new ArrayList<>();
         if (response.getSuggest() != null) {
             response.getSuggest().forEach(all::add);
@@ -52,7 +54,7 @@ final class Suggestions {
                 old.timedOut(),
                 old.terminatedEarly(),
                 old.getNumReducePhases(),
-                old.getSearchExtBuilders(),
+                original.getClass() == SearchResponse.class ? old.getSearchExtBuilders() : ReplyExt.of(original),
                 old.getProcessorResult());
         return new SearchResponse(
                 sections, response.getScrollId(), response.getTotalShards(), response.getSuccessfulShards(),
