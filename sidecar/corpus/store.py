@@ -80,6 +80,11 @@ def versions(folder: Path) -> list[Path]:
     return sorted(folder.glob("v*"), key=lambda version: (version == first, version), reverse=True)
 
 
+def has_versions(folder: Path) -> bool:
+    """A build that failed leaves a folder with none."""
+    return any(folder.glob("v*"))
+
+
 def made_at(version: Path) -> float:
     digits = version.name.removeprefix("v")
     return int(digits) / 1e9 if digits.isdecimal() else 0

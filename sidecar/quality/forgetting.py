@@ -65,15 +65,18 @@ def forget_in_journal(journal: Store, unwanted: Unwanted) -> int:
 
 def forget_in_indices(data: Path, unwanted: Unwanted) -> list[Forgotten]:
     """One index that fails does not keep the others from being done."""
-    only_learnt = (store.folder_for(each, "snapshot") for each in store.index_folders(data, "learnt"))
+    with_learnt = (store.folder_for(each, "snapshot") for each in store.index_folders(data, "learnt"))
     results = []
-    for folder in sorted({*store.index_folders(data), *only_learnt}):
-        results.append(result := Forgotten(store.index_name(folder) or folder.name))
+    for folder in sorted({*store.index_folders(data), *with_learnt}):
+        result = Forgotten(store.index_name(folder) or folder.name)
         try:
-            with store.locked(folder):
+            with store.locked(folder):  # This waits for a build that is under way.
+                if not (store.has_versions(folder) or store.folder_for(folder, "learnt").exists()):
+                    continue
                 _forget_in(folder, unwanted, result)
         except UserError as error:
             result.problem = str(error)
+        results.append(result)
     return results
 
 

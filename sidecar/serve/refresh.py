@@ -98,5 +98,7 @@ class Refresher:
             with suppress(UserError):
                 if recipe := Recipe.of(version):
                     return recipe
-        name = None if self._snapshots.is_loaded(folder) else self._snapshots.named.get(folder)
+        if self._snapshots.is_loaded(folder) and store.has_versions(folder):
+            return None  # It was built from a file, and the one in use is better than a guess.
+        name = self._snapshots.named.get(folder)
         return Recipe(name, list(self._settings.fields)) if name else None

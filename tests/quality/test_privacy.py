@@ -115,6 +115,8 @@ def test_forget(engine, journal, where, tmp_path_factory):
     (files / "pairs.tsv").write_text("quixby walet\tquixby wallet\ncopper kdl\tcopper kettle\t40\n")
     for _ in range(2):
         build(data, index, engine.url, ["title"], log=files / "log.txt", pairs=files / "pairs.tsv")
+    with pytest.raises(UserError):
+        build(data, "never-built", docs=files / "absent.txt")
     before = Snapshot.open(folders.current(data, index))
     recipe = Recipe.of(folders.current(data, index))
     for typed in ("ＱＵＩＸＢＹ walet", "zelda quixby walet", "山田花子 財希", "copper ketle"):

@@ -1,5 +1,6 @@
 """One index's trouble is its own: the rest are served, the reason is given, and the sidecar tries again."""
 
+import shutil
 import threading
 
 from servers import wait_for
@@ -58,6 +59,15 @@ def test_an_empty_a_missing_and_a_failing_index_beside_a_good_one(engine, tmp_pa
         allowed.set()
         wait_for(lambda: readiness(sidecar) == (200, "ready"))
         wait_for(lambda: all(sidecar.suggestions(name, TYPO) == FIXED for name in reasons))
+
+
+def test_a_named_snapshot_that_is_deleted_is_built_again(engine, tmp_path):
+    index = engine.index(["Leather wallet"])
+    with Sidecar(tmp_path, "--cluster", engine.url, "--index", index, "--refresh-seconds", 0.2) as sidecar:
+        sidecar.wait_until_ready()
+        shutil.rmtree(store.index_folder(tmp_path, index))
+        wait_for(lambda: store.current(tmp_path, index))
+        assert sidecar.suggestions(index, TYPO) == FIXED
 
 
 def test_with_no_cluster_it_waits_for_a_build(tmp_path):
