@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, process
 from support import Engine, match, ndjson
 from symspellpy import SymSpell, Verbosity
 
-from sidecar.text.tokens import CJK
+from sidecar.text.scripts import UNSPACED
 
 Guess = Callable[[str], list[str]]
 
@@ -55,7 +55,7 @@ def with_phrase_suggester(text: str, *, spaced: bool) -> dict[str, Any]:
     return {"query": match(text), "suggest": {"did_you_mean": {"text": text, "phrase": phrase}}}
 
 
-def symspell(documents: list[str], distance: int, unit: str = f"[a-z]+|[{CJK}]+") -> Guess:
+def symspell(documents: list[str], distance: int, unit: str = f"[a-z]+|[{UNSPACED}]+") -> Guess:
     """Its dictionary is what the pattern `unit` finds in the documents: Latin words and unbroken CJK runs."""
     dictionary, pattern = SymSpell(distance), regex.compile(unit)
     for term, count in Counter(pattern.findall("\n".join(documents).lower())).items():

@@ -7,7 +7,7 @@ import numpy as np
 from examples import Example
 from numpy.typing import NDArray
 
-from sidecar.correct.decide import threshold
+from sidecar.correct.hit_check import HitCheck, NoHitCheck
 from sidecar.correct.suggestion import Policy
 
 Vector = NDArray[np.float64]
@@ -80,7 +80,9 @@ class Table:
                 yield each, 0.0, False, False
                 continue
             i = each.answers.index(best := max(scores, key=scores.__getitem__))
-            least = threshold(each.features[i], Policy.BALANCED, each.case.matching)
+            least = (NoHitCheck if each.case.kind == "pair" else HitCheck)(in_a_row=False).threshold(
+                Policy.BALANCED, each.features[i].tables
+            )
             yield each, scores[best], scores[best] >= least, each.right[i]
 
     def report(self, title: str, logits: Vector) -> None:

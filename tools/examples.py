@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import jaconv
-import numpy as np
 import opencc
 import wordfreq
 from pypinyin import lazy_pinyin
@@ -21,11 +20,10 @@ from rapidfuzz.distance import OSA
 from suites import Case, Suite, is_right
 
 from sidecar.corpus.build import build_snapshot
-from sidecar.corpus.documents import holding
 from sidecar.correct.corrector import Corrector
-from sidecar.correct.features import Features
+from sidecar.correct.rank.features import Features
 from sidecar.correct.suggestion import Matching
-from sidecar.text import japanese
+from sidecar.languages.japanese import dictionary, kana
 from sidecar.text.tokens import tokenize
 
 MADE_PER_KIND = 50
@@ -62,12 +60,12 @@ def _pinyin(text: str) -> str:
 
 
 def _kana(text: str) -> str:
-    return japanese.hiragana(japanese.spoken(text))
+    return kana.hiragana(dictionary.spoken(text))
 
 
 def _with_ime_on(word: str) -> str:
-    kana = re.sub("[kstnhmrgzdbpjf]?[aiueo]", lambda keys: jaconv.alphabet2kana(keys[0]), word.lower())
-    return jaconv.h2z(kana, ascii=True)
+    shown = re.sub("[kstnhmrgzdbpjf]?[aiueo]", lambda keys: jaconv.alphabet2kana(keys[0]), word.lower())
+    return jaconv.h2z(shown, ascii=True)
 
 
 @cache
@@ -127,7 +125,7 @@ _SLIPS: dict[str, dict[str, Slip]] = {
         "order": _ORDER,
     },
     "ja": {
-        "hiragana": _somewhere(_KATAKANA, japanese.hiragana),
+        "hiragana": _somewhere(_KATAKANA, kana.hiragana),
         "long vowel": _somewhere("(?<=[ァ-ヶ]{2})ー|(?<=ー[ァ-ヶ])ー", lambda _: ""),
         "half width": _somewhere(_KATAKANA, jaconv.z2h),
         "kana": _somewhere(f"^[^a-zA-Z]*{_HAN}[^a-zA-Z]*$", _kana),
@@ -176,10 +174,14 @@ def made_cases(suite: Suite, corrector: Corrector, rng: random.Random) -> Iterat
     english = (
         word for word in rng.sample([*_common_words("en")][:8000], 3000) if not corrector.has_hits(word)
     )
-    for word in islice(filter(corrector.candidates, english), 2 * MADE_PER_KIND):
+    for word in islice(
+        (word for word in english if corrector.correction(word).candidates), 2 * MADE_PER_KIND
+    ):
         yield Case(word, (), "real word")
     # What a phrase query or a word-based analyzer misses, though it is spelt as meant.
-    scattered = [query for query in suite.log if corrector.has_hits(query) and corrector.candidates(query)]
+    scattered = [
+        query for query in suite.log if corrector.has_hits(query) and corrector.correction(query).candidates
+    ]
     for query in rng.sample(scattered, min(5 * MADE_PER_KIND, len(scattered))):
         yield Case(query, (), "scattered", rng.choice([Matching.ALL_WORDS, Matching.PHRASE]))
 
@@ -223,10 +225,16 @@ def written_examples() -> Iterator[Example]:
 
 
 def example(suite: str, group: str, case: Case, judge: Corrector) -> Example:
-    found = judge.candidates(case.query, case.matching)
-    texts, answers = [each.text for each, _ in found], [each.answer for each, _ in found]
-    right = [is_right(case, text, judge.snapshot.facts.analysis.stems) for text in texts]
+    found = judge.correction(case.query, case.matching).candidates
+    texts, answers = [each.text for each, _ in found], [each.key for each, _ in found]
+    right = [is_right(case, text, judge.corpus.facts.analysis.stems) for text in texts]
     return Example(suite, group, case, texts, answers, [features for _, features in found], right)
+
+
+def _holding(documents: list[str], text: str) -> list[str]:
+    """The first with all the text's tokens."""
+    wanted = [token.text.lower() for token in tokenize(text)]
+    return [*islice((each for each in documents if all(word in each.lower() for word in wanted)), 1)]
 
 
 def examples(suite: Suite) -> Iterator[Example]:
@@ -243,10 +251,7 @@ def examples(suite: Suite) -> Iterator[Example]:
         documents = rng.sample(by_length, rng.choice([1, 3, 30, 200]))
         for each in chosen:
             for text in each.case.right[:1] or each.texts[: rng.random() < 0.2]:
-                ids = [corrector.snapshot.token_ids.get(token.text.lower(), -1) for token in tokenize(text)]
-                documents += [
-                    by_length[i] for i in holding(corrector.snapshot.documents, np.array(ids, np.int32), 1)
-                ]
+                documents += _holding(by_length, text)
         small = suite.corrector(documents)
         yield from (example(suite.name, "small", each.case, small) for each in chosen)
         words = [word for word in real_neighbours(suite.name[:2], documents, rng) if not small.has_hits(word)]

@@ -22,9 +22,8 @@ from suites import Case, Suite
 from sidecar.corpus import store
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct import rank
-from sidecar.correct.consult import open_models
 from sidecar.correct.corrector import Corrector
-from sidecar.correct.suggestion import Matching
+from sidecar.correct.rank.consult import open_models
 from sidecar.logs.pairs import read_pairs
 
 FOLDS = 4
@@ -62,17 +61,19 @@ def refit(found: list[Example], chosen: Callable[[str], bool]) -> None:
 def pair_examples(pairs: list[str], data: Path, *, models: bool) -> Iterator[Example]:
     for path, index in (each.rsplit("=", 1) for each in pairs):
         snapshot = Snapshot.open(store.current(data, index))
-        corrector = Corrector(snapshot, open_models(store.current(data, index, "model")) if models else None)
+        corrector = Corrector(
+            snapshot, open_models(store.current(data, index, "model")) if models else None, hit_check=False
+        )
         rows = list(read_pairs(Path(path), "utf-8"))
         for typed, right, _ in rows[:: max(len(rows) // MOST_PAIRS, 1)]:
-            case = Case(typed, (right,) if right != typed else (), "pair", Matching.NOTHING)
+            case = Case(typed, (right,) if right != typed else (), "pair")
             yield example(Path(path).name.partition(".")[0], "real", case, corrector)
 
 
 def model_examples(suites: list[Suite], data: Path) -> Iterator[Example]:
     for suite in suites:
         if trained := store.current(data, suite.name, "model"):
-            corrector = Corrector(suite.corrector().snapshot, open_models(trained))
+            corrector = Corrector(suite.corrector().corpus, open_models(trained))
             yield from (example(suite.name, "real", case, corrector) for case in suite.cases)
 
 

@@ -1,4 +1,4 @@
-"""Make `sidecar/text/data/lookalikes.tsv.gz`: for each common Han character, those that look most like it.
+"""Make `lookalikes.tsv.gz`: for each common Han character, those that look most like it.
 
     python tools/make_lookalikes.py NotoSansCJK-Regular.ttc Unihan_DictionaryLikeData.txt.bz2
 
@@ -19,7 +19,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Hamming, Indel
 
 NEIGHBOURS = 40
-TABLE = Path(__file__).parent.parent / "sidecar/text/data/lookalikes.tsv.gz"
+TABLE = Path(__file__).parent.parent / "sidecar/languages/chinese/data/lookalikes.tsv.gz"
 Matrix = NDArray[np.float32]
 
 

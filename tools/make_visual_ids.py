@@ -19,7 +19,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from transformers import AutoModel
 
-from sidecar.text import chinese
+from sidecar.languages.chinese import characters
 
 THRESHOLD = 0.3
 """The least mean cosine between two clusters that are merged."""
@@ -48,7 +48,7 @@ def vit_similarity(chars: list[str], font_file: str) -> Matrix:
 
 def errors_not_of_sound(path: str, places: dict[str, int]) -> list[tuple[int, int]]:
     def sounds(char: str) -> set[str]:
-        return set(map(chinese.fuzzy, chinese.readings(char)))
+        return set(map(characters.fuzzy, characters.readings(char)))
 
     with gzip.open(path, "rt", encoding="utf-8") as file:
         pairs = [line.rstrip("\n").split("\t") for line in file]
@@ -65,7 +65,7 @@ def compare(measures: dict[str, Matrix], chars: list[str], path: str) -> None:
     places = {char: i for i, char in enumerate(chars)}
     table = np.zeros((len(chars), len(chars)), np.float32)
     for char, i in places.items():
-        for other, likeness in chinese.lookalikes(char).items():
+        for other, likeness in characters.lookalikes(char).items():
             table[i, places[other]] = likeness
     typed, right = np.array(errors_not_of_sound(path, places)).T
     print(f"{path}: {len(typed)} errors. The share whose right character is among the nearest 1, 10 and 40:")

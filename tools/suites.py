@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sidecar.corpus.build import build_snapshot
-from sidecar.corpus.snapshot import Analysis
+from sidecar.corpus.corpus import Analysis
 from sidecar.correct.corrector import Corrector
 from sidecar.correct.suggestion import Matching
 from sidecar.kernels import compile_kernels
-from sidecar.text import english
+from sidecar.languages import REGISTERED
 from sidecar.text.fold import fold
 from sidecar.text.tokens import tokenize
 
@@ -47,7 +47,8 @@ def is_right(case: Case, text: str, stems: bool) -> bool:
     def key(each: str) -> str:
         words = [token.text for token in tokenize(fold(each))]
         if stems:
-            words = [english.stem(word) for word in words if word not in english.STOP_WORDS]
+            english = REGISTERED["en"]
+            words = [english.stem(word) for word in words if word not in english.stop_words]
         return "".join(words)
 
     return key(text) in map(key, case.right)

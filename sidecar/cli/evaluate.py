@@ -8,7 +8,7 @@ import typer
 
 from sidecar.cli.local import corrector_from, speeding_up
 from sidecar.cli.options import DATA, INDEX, Encoding, Json, PolicyOption, option
-from sidecar.correct.suggestion import Matching, Policy
+from sidecar.correct.suggestion import Policy
 
 app = typer.Typer()
 
@@ -25,6 +25,7 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Score the corrector on queries whose right spelling is known."""
+    from sidecar.correct.corrector import Corrector
     from sidecar.lists.live import rules_in
     from sidecar.logs.pairs import read_pairs
     from sidecar.quality.evaluation import Outcome, by_script, figures, worst
@@ -35,9 +36,11 @@ def evaluate(
         rules_in(data, index),
         [],
     )
+    if no_hit_check:
+        corrector = Corrector(corrector.corpus, corrector.models, hit_check=False)
     for typed, right, _ in speeding_up(rows):
         if no_hit_check:
-            found = corrector.correct(typed, matching=Matching.NOTHING, rules=rules, policy=policy)
+            found = corrector.correct(typed, rules=rules, policy=policy)
         else:
             found = corrector.rescue(typed, rules=rules, policy=policy)
         outcomes.append(Outcome(typed, right, *((found[0].text, found[0].score) if found else (typed, 0.0))))

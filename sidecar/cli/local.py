@@ -29,8 +29,8 @@ def corrector_from(
 ) -> "Corrector":
     from sidecar.corpus import store
     from sidecar.corpus.snapshot import Snapshot
-    from sidecar.correct.consult import open_models
     from sidecar.correct.corrector import Corrector
+    from sidecar.correct.rank.consult import open_models
 
     if docs:
         from sidecar.cli.sources import read_given, snapshot_from_file

@@ -1,1 +1,1 @@
-"""Build, store and read the snapshot of an index."""
+"""What is known of an index. `correct` reads it as a `Corpus`, and a `Snapshot` is one."""

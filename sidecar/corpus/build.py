@@ -4,31 +4,32 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import count
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import marisa_trie
 import numpy as np
 from numpy.typing import NDArray
 
+from sidecar.corpus.corpus import Analysis, Facts
+from sidecar.corpus.detection import by_frequent_words, documents_by_language
 from sidecar.corpus.documents import FIELD_START, GLUED, IGNORED, SPACED, Documents, build_postings
-from sidecar.corpus.letters import build_letters
 from sidecar.corpus.lexicon import Lexicon, build_lexicon
 from sidecar.corpus.ngrams import build_ngrams
 from sidecar.corpus.priors import Pair, build_priors
-from sidecar.corpus.ragged import build_strings, lengths_of, ranges, starts_of
-from sidecar.corpus.reading import phrases_by_reading
-from sidecar.corpus.snapshot import Analysis, Entries, Facts, Snapshot, Vocabulary
+from sidecar.corpus.ragged import Lists, build_strings, lengths_of, ranges, starts_of
+from sidecar.corpus.snapshot import Snapshot
 from sidecar.corpus.texts import Logged, build_fields, build_queries
 from sidecar.errors import UserError
 from sidecar.kernels import Ints
-from sidecar.text import chinese, english, general, japanese
-from sidecar.text.tokens import Script, pieces, script_of, tokenize
+from sidecar.languages import languages_of
+from sidecar.languages.language import Key, Language
+from sidecar.text.scripts import Script
+from sidecar.text.tokens import pieces, script_of, tokenize
 
 LONGEST_WORD = 40
 """Longer tokens (hashes, encoded data) are counted but never suggested."""
 _FIELD_MARK = _NO_TOKEN = -1
-Mask = NDArray[np.bool_]
 
 
 class _Text(NamedTuple):
@@ -51,7 +52,7 @@ def build_snapshot(
     """`documents` holds each document's field texts. A logged query may be its text alone."""
     analysis = analysis or Analysis()
     fields = sorted(documents, key=lambda texts: sum(map(len, texts)))
-    parts = _katakana_parts(fields) if analysis.splits_katakana else {}
+    parts = _compounds(fields) if analysis.splits_katakana else {}
     queries = build_queries((each, 1, None) if isinstance(each, str) else each for each in log)
     logged = ([query] for query in queries.damped())
     text = _tokenize([fields, logged], {part for each in parts.values() for part in each})
@@ -60,69 +61,56 @@ def build_snapshot(
     if not len(tokens):
         raise UserError(f"{source} holds no text to learn from")
     words = [spelling.lower() for spelling in text.spellings]
-    scripts = [*map(script_of, words)]
+    scripts = [script_of(word) or Script.LATIN for word in words]
     owners = np.repeat(np.arange(len(fields), dtype=np.int32), np.diff(starts))
     counts = np.bincount(tokens, minlength=len(words))
     commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
-    latin = [token for token in commonest if scripts[token] == Script.LATIN]
+    spaced = [token for token in commonest if scripts[token].is_spaced]
 
-    in_chinese, in_japanese = _languages(words, np.array(scripts, np.uint8), tokens, owners, len(fields))
-    languages = (
-        *general.latin_languages([words[token] for token in latin[:300] if words[token].isalpha()]),
-        *["zh"] * bool(in_chinese.any()),
-        *["ja"] * bool(in_japanese.any()),
-    )
-    term, stems = _terms(words, latin, analysis)
+    marked = documents_by_language(words, scripts, tokens, owners, len(fields))
+    found = [*by_frequent_words([words[token] for token in spaced[:300] if words[token].isalpha()]), *marked]
+    languages = languages_of(codes := tuple(dict.fromkeys(each.code for each in found)))
+    term, stems = _terms(words, spaced, analysis, languages.first)
     part_terms, part_owners = _part_postings(parts, text.ids, tokens, owners)
     postings = build_postings(np.append(term[tokens], part_terms), np.append(owners, part_owners), len(words))
     spelt = [
         token
         for token in dict.fromkeys([*commonest, *np.unique(part_terms).tolist()])
-        if scripts[token] >= Script.KATAKANA and len(words[token]) <= LONGEST_WORD
+        if scripts[token].is_word and len(words[token]) <= LONGEST_WORD
     ]
-    japanese_fields = [field for i in np.flatnonzero(in_japanese) for field in fields[i]]
-    phrases, readings = _phrases(text.ids, japanese_fields)
-    titles = {field.strip() for field in japanese_fields if not field.isascii()}
-    prior = [general.token_log_probability(*each, languages) for each in zip(words, scripts, strict=True)]
-    is_han = np.array(scripts) == Script.HAN
-    keys = [japanese.spelling_key(words[token]) for token in spelt]
+    own_fields = {
+        each: [field for i in np.flatnonzero(own) for field in fields[i]] for each, own in marked.items()
+    }
+    phrases, lexicons = _phrases(text.ids, chain(*(each.phrases(own) for each, own in own_fields.items())))
+    lexicons["words"] = build_lexicon((languages.spelling_key(words[token]), 0, token) for token in spelt)
+    lexicons["sounds"] = build_lexicon(
+        (languages.first.sound_key(words[token]), 0, token)
+        for token in spelt
+        if words[token].isalpha() and scripts[token].is_spaced
+    )
+    is_character = np.array([not script.is_word for script in scripts])
+    groups = {
+        each.name.lower(): (counts > 0) & [s is each for s in scripts] for each in Script if not each.is_word
+    }
+    for language, own in marked.items():
+        groups[language.name] = is_character & (np.bincount(tokens[own[owners]], minlength=len(words)) > 0)
+    vocabulary = {name: np.flatnonzero(group).astype(np.int32) for name, group in groups.items()}
+    prior = np.array([*map(languages.log_probability, words, scripts)], np.float32)
     return Snapshot(
-        Facts(len(fields), len(text.tokens), languages, analysis),
-        Vocabulary(
-            np.frombuffer(text.ids.tobytes(), np.uint8),
-            np.flatnonzero(
-                is_han & (np.bincount(tokens[in_chinese[owners]], minlength=len(words)) > 0)
-            ).astype(np.int32),
-            np.flatnonzero(is_han & (counts > 0)).astype(np.int32),
+        Facts(len(fields), len(text.tokens), codes, analysis),
+        {"trie": np.frombuffer(text.ids.tobytes(), np.uint8), **vocabulary},
+        {**lexicons, "stems": stems, "priors": build_priors(pairs, text.ids)},
+        Lists(
+            starts_of(np.concatenate([np.ones(len(words), np.int32), lengths_of(phrases.values())])),
+            np.array([*range(len(words)), *chain(*phrases.values())], np.int32),
         ),
-        Entries(
-            starts_of(np.concatenate([np.ones(len(words), np.int32), lengths_of(phrases.values()), [0]])),
-            np.array(
-                [*range(len(words)), *(token for phrase in phrases.values() for token in phrase)], np.int32
-            ),
-        ),
-        build_strings([*text.spellings, *phrases, ""]),
+        build_strings([*text.spellings, *phrases]),
         Documents(
             starts, tokens, np.append(text.before[: len(tokens)], np.uint8(FIELD_START)), term, *postings
         ),
-        build_ngrams(text.tokens, text.before == FIELD_START, np.array(prior, np.float32)),
-        words=build_lexicon((key, 0, token) for key, token in zip(keys, spelt, strict=True)),
-        sounds=build_lexicon(
-            (english.sound_key(words[token]), 0, token)
-            for token in spelt
-            if words[token].isalpha() and scripts[token] == Script.LATIN
-        ),
-        stems=stems,
-        readings=readings,
-        titles=build_lexicon(
-            (japanese.title_key(phrase), 0, entry)
-            for entry, phrase in enumerate(phrases, len(words))
-            if phrase in titles
-        ),
-        priors=build_priors(pairs, text.ids),
-        letters=build_letters(general.spellings(languages)),
-        fields=build_fields(field for texts in fields for field in texts),
-        queries=queries,
+        build_ngrams(text.tokens, text.before == FIELD_START, prior),
+        build_fields(field for texts in fields for field in texts),
+        queries,
     )
 
 
@@ -153,64 +141,31 @@ def _tokenize(sources: Iterable[Iterable[Sequence[str]]], more_words: set[str]) 
     )
 
 
-def _languages(
-    words: list[str], scripts: NDArray[np.uint8], tokens: Ints, owners: Ints, size: int
-) -> tuple[Mask, Mask]:
-    """Which documents are Chinese, and which Japanese.
-
-    Kana, or a character that only one of the two uses, decides. Any other document counts for each language
-    that has a fair share of the decided ones.
-    """
-
-    def documents_with(marked: Mask) -> Mask:
-        return np.bincount(owners[marked[tokens]], minlength=size) > 0
-
-    is_han = scripts == Script.HAN
-    only_zh, only_ja = np.zeros_like(is_han), (scripts == Script.HIRAGANA) | (scripts == Script.KATAKANA)
-    for token in np.flatnonzero(is_han):
-        only_zh[token], only_ja[token] = (
-            chinese.only_chinese(words[token]),
-            japanese.only_japanese(words[token]),
-        )
-    ja = documents_with(only_ja)
-    zh = documents_with(only_zh) & ~ja
-    undecided, decided = ~(ja | zh), (ja | zh).sum()
-    if not decided:
-        return documents_with(is_han), documents_with(is_han)
-    # A stray の in a Chinese shop does not make it bilingual.
-    zh, ja = (
-        (sure | (undecided & (sure.sum() >= 0.2 * decided))) & (sure.sum() >= 0.005 * decided)
-        for sure in (zh, ja)
-    )
-    return zh, ja
-
-
-def _terms(words: list[str], latin: list[int], analysis: Analysis) -> tuple[Ints, Lexicon]:
+def _terms(
+    words: list[str], spaced: list[int], analysis: Analysis, language: Language
+) -> tuple[Ints, Lexicon]:
     term = np.arange(len(words), dtype=np.int32)
     by_stem: dict[str, int] = {}
     if analysis.stems:
-        for token in latin:
-            by_stem.setdefault(english.stem(words[token]), token)
-        term[:] = [by_stem.get(english.stem(word), token) for token, word in enumerate(words)]
+        for token in spaced:
+            by_stem.setdefault(language.stem(words[token]), token)
+        term[:] = [by_stem.get(language.stem(word), token) for token, word in enumerate(words)]
     if analysis.drops_stop_words:
-        term[[token for token, word in enumerate(words) if word in english.STOP_WORDS]] = IGNORED
+        term[[token for token, word in enumerate(words) if word in language.stop_words]] = IGNORED
     return term, build_lexicon((stem, 0, token) for stem, token in by_stem.items())
 
 
-def _katakana_parts(fields: list[Sequence[str]]) -> dict[str, list[str]]:
-    """レーザープリンター → レーザー, プリンター."""
+def _compounds(fields: list[Sequence[str]]) -> dict[str, list[str]]:
+    """The parts of each compound that a dictionary analyzer would cut up."""
     runs = {
-        token.text
+        token._replace(start=0, end=0)
         for texts in fields
         for field in texts
         if not field.isascii()
         for token in tokenize(field)
-        if token.script == Script.KATAKANA and 4 <= len(token.text) <= LONGEST_WORD
+        if not token.script.is_spaced and 4 <= len(token.text) <= LONGEST_WORD
     }
-    parts = {
-        run: [part.text for word in japanese.words(run) for part in word.parts or [word]]
-        for run in sorted(runs)
-    }
+    parts = {run.text: [part for each in languages_of().all for part in each.parts(run)] for run in runs}
     return {run: [part for part in each if script_of(part)] for run, each in parts.items() if len(each) > 1}
 
 
@@ -227,20 +182,21 @@ def _part_postings(parts: dict[str, list[str]], ids: Any, tokens: Ints, owners: 
     )
 
 
-def _phrases(ids: Any, japanese_fields: Iterable[str]) -> tuple[dict[str, list[int]], Lexicon]:
-    """The entries that follow the tokens, and the lexicon of readings."""
+def _phrases(
+    ids: Any, keyed: Iterable[tuple[str, Iterable[Key]]]
+) -> tuple[dict[str, list[int]], dict[str, Lexicon]]:
+    """The entries that follow the tokens, and the languages' lexicons."""
     phrases: dict[str, list[int]] = {}
-    values = []
+    values = defaultdict(list)
     token_of = cache(lambda piece: ids.get(piece.lower()) if script_of(piece) else _NO_TOKEN)
-    for text, keys in phrases_by_reading(japanese_fields):
+    for text, keys in keyed:
         parts = pieces(text)
         tokens = [token for token in map(token_of, parts) if token != _NO_TOKEN]
-        if not tokens or None in tokens:  # a part of a katakana run, which has no hits by itself
+        if not tokens or None in tokens:  # a part of a token, which has no hits by itself
             continue
-        if len(parts) == 1:
-            entry = tokens[0]
-        else:
-            entry = len(ids) + len(phrases)
+        entry = tokens[0] if len(parts) == 1 else len(ids) + len(phrases)
+        if len(parts) > 1:
             phrases[text] = tokens
-        values += [(key, cost, entry) for key, cost in keys]
-    return phrases, build_lexicon(values)
+        for name, key, cost in keys:
+            values[name].append((key, cost, entry))
+    return phrases, {name: build_lexicon(rows) for name, rows in values.items()}

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sidecar.corpus.corpus import Gap
 from sidecar.corpus.ragged import first_at_least, starts_of
-from sidecar.kernels import Ints, Kernel, helper
+from sidecar.kernels import Ints, helper
 
-# What stands before a token.
-GLUED, SPACED, FIELD_START = 0, 1, 2
+GLUED, SPACED, FIELD_START = map(int, (Gap.NONE, Gap.SPACE, Gap.FIELD_START))
+"""The gaps as plain numbers, for the kernels."""
 IGNORED = -1
 """The term of a token that a hit need not hold."""
 
@@ -81,10 +82,3 @@ def intersect(documents: Documents, tokens: Ints, scratch: Ints, found: Ints) ->
             found[count] = document
             count, document, i = count + 1, document + 1, 0
     return count
-
-
-@Kernel
-def holding(documents: Documents, tokens: Ints, limit: int) -> Ints:
-    """The shortest documents that hold all `tokens`."""
-    found = np.empty(limit, np.int32)
-    return found[: intersect(documents, tokens, np.empty(2 * len(tokens), np.int32), found)]

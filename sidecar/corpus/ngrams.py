@@ -4,19 +4,19 @@ Node t is the unigram of token t, and a node's children are sorted by token. A s
 longest n-gram that the text so far ends in. A query may start anywhere, so there are no start or end marks.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sidecar.corpus.corpus import UNKNOWN
 from sidecar.corpus.ragged import first_at_least, starts_of
 from sidecar.kernels import Floats, Ints, Kernel, helper
 
 ORDER = 4
 START = -1
 """The state with no context."""
-UNKNOWN = -1
-"""The token that the corpus lacks. It scores 0 here: its probability is the caller's to add."""
 PRIOR_TOKENS = 50_000
 """The general word lists count as this many tokens, so that a small corpus is not taken for the language."""
 _DISCOUNT = 0.8
@@ -79,17 +79,22 @@ def advance(model: Ngrams, state: int, token: int) -> tuple[float, int]:
         node = first_at_least(model.token, model.children[state], high, token)
         if node < high and model.token[node] == token:
             longest = node >= len(model.log_backoff)
-            return total + float(model.log_probability[node]), int(model.shorter[node]) if longest else int(
-                node
-            )
+            return total + float(model.log_probability[node]), int(model.shorter[node] if longest else node)
         total += float(model.log_backoff[state])
         state = model.shorter[state]
     return total + float(model.log_probability[token]), int(token)
 
 
+def log_probabilities(model: Ngrams, tokens: Ints, unseen: Sequence[range] = ()) -> list[float]:
+    orders = np.full(len(tokens), ORDER, np.int32)
+    for ngram in unseen:
+        orders[ngram[-1]] = min(orders[ngram[-1]], max(len(ngram) - 1, 1))
+    return list(_log_probabilities(model, tokens, orders).tolist())
+
+
 @Kernel
-def log_probabilities(model: Ngrams, tokens: Ints, orders: Ints) -> NDArray[np.float64]:
-    """Of each token, given those before it. An n-gram longer than its last token's order counts as unseen."""
+def _log_probabilities(model: Ngrams, tokens: Ints, orders: Ints) -> NDArray[np.float64]:
+    """`orders` has, by token, the longest n-gram that may end in it."""
     each, state = np.zeros(len(tokens)), START
     for i in range(len(tokens)):
         while orders[i] < ORDER and tokens[i] != UNKNOWN and _length(model, state) >= orders[i]:
@@ -110,7 +115,6 @@ def _length(model: Ngrams, node: int) -> int:
 
 @Kernel
 def longest_ngrams(model: Ngrams, tokens: Ints) -> Ints:
-    """By token, the length of the longest n-gram that the model has from there on."""
     lengths = np.zeros(len(tokens), np.int32)
     for i in range(len(tokens)):
         node = tokens[i]

@@ -8,15 +8,11 @@ from typing import Any
 from rapidfuzz.distance import Levenshtein
 
 from sidecar.corpus.lexicon import Lexicon, build_lexicon
+from sidecar.languages.costs import SEEN_OFTEN, SEEN_ONCE
 from sidecar.text.tokens import tokenize
 
 Pair = tuple[str, str, int]
 """What was typed, what was meant, and by how many."""
-
-SEEN_ONCE = 45
-"""The cost of a slip that one user made: that of a homophone, or of a doubled letter."""
-LEAST_COST = 21
-"""Just over what a change of script costs, which is no slip at all."""
 
 
 def build_priors(pairs: Iterable[Pair], token_ids: Any) -> Lexicon:
@@ -28,6 +24,6 @@ def build_priors(pairs: Iterable[Pair], token_ids: Any) -> Lexicon:
             if step.tag == "replace" and (token := token_ids.get(meant[step.dest_pos])) is not None:
                 counts[typed[step.src_pos], token] += count
     return build_lexicon(
-        (typed, max(round(SEEN_ONCE - 10 * math.log(count)), LEAST_COST), token)
+        (typed, max(round(SEEN_ONCE - 10 * math.log(count)), SEEN_OFTEN), token)
         for (typed, token), count in (+counts).items()
     )

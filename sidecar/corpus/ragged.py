@@ -42,6 +42,11 @@ def first_at_least(values: Ints, low: int, high: int, wanted: int) -> int:
     return low
 
 
+class Lists(NamedTuple):
+    starts: Ints
+    tokens: Ints
+
+
 class Strings(NamedTuple):
     starts: Ints
     utf8: NDArray[np.uint8]

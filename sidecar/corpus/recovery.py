@@ -4,7 +4,6 @@ The log and the pairs are read as format 1 has them, array by array, so damage e
 """
 
 import math
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,9 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sidecar.corpus.documents import FIELD_START, SPACED
-from sidecar.corpus.priors import SEEN_ONCE, Pair
-from sidecar.corpus.snapshot import Snapshot
+from sidecar.corpus.priors import Pair
+from sidecar.corpus.snapshot import Snapshot, read_array
 from sidecar.corpus.texts import Logged, Queries
+from sidecar.languages.costs import SEEN_ONCE
 from sidecar.text.tokens import pieces, script_of
 
 _DAMAGE = (OSError, EOFError, ValueError, KeyError, msgspec.DecodeError)
@@ -84,8 +84,4 @@ def _arrays(version: Path, part: str, names: Iterable[str]) -> Iterator[NDArray[
     checksums = msgspec.json.decode((version / "manifest.json").read_bytes(), type=dict[str, Any])[
         "checksums"
     ]
-    for name in names:
-        array = np.load(version / f"{part}.{name}.npy")
-        if zlib.crc32(array.data) != checksums[f"{part}.{name}"]:
-            raise ValueError(f"{part}.{name}.npy has changed")
-        yield array
+    return (read_array(version, f"{part}.{name}", checksums) for name in names)

@@ -1,60 +1,38 @@
-"""All that is known of one index: immutable arrays, memory-mapped from a folder."""
+"""A corpus as immutable arrays, memory-mapped from a folder."""
 
+import math
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, get_type_hints
+from typing import Any
 
 import marisa_trie
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from sidecar.corpus import beam, gaps, lexicon, ngrams
+from sidecar.corpus.corpus import NOTHING, UNKNOWN, Evidence, Facts, Filling, Graph
 from sidecar.corpus.documents import IGNORED, Documents, frequency
+from sidecar.corpus.evidence import evidence_for
 from sidecar.corpus.lexicon import Lexicon
 from sidecar.corpus.ngrams import Ngrams
-from sidecar.corpus.ragged import Strings
+from sidecar.corpus.ragged import Lists, Strings
 from sidecar.corpus.texts import Queries
 from sidecar.errors import UserError
 from sidecar.kernels import Ints
+from sidecar.languages import Languages, languages_of
+from sidecar.languages.language import Match
 
-FORMAT = 1
-
-
-class Analysis(msgspec.Struct, frozen=True):
-    """What the index's analyzers do beyond the standard one, as far as it decides which texts have hits."""
-
-    stems: bool = False
-    drops_stop_words: bool = False
-    splits_katakana: bool = False
-    joins_characters: bool = False
-    """Han characters are indexed in words or pairs, so a search cannot ask for any stretch of them."""
-
-
-class Facts(msgspec.Struct, frozen=True):
-    documents: int
-    tokens: int
-    """In the documents and the log."""
-    languages: tuple[str, ...]
-    analysis: Analysis
-
-
-class Entries(NamedTuple):
-    """What a suggestion is made of. Entry t is token t; after the tokens come phrases, and then nothing."""
-
-    starts: Ints
-    tokens: Ints
-
-
-class Vocabulary(NamedTuple):
-    trie: NDArray[np.uint8]
-    """A marisa-trie of the lower-case tokens, which numbers them."""
-    chinese: Ints
-    """The Han tokens of Chinese documents."""
-    han: Ints
-    """The Han tokens of all documents."""
+FORMAT = 2
+"""Format 1 has a fixed set of lexicons and some arrays that are no longer read, so it opens as it is."""
+_PARTS: dict[str, Any] = {
+    "entries": Lists, "spellings": Strings, "documents": Documents, "ngrams": Ngrams, "fields": Strings,
+    "queries": Queries,
+}  # fmt: skip
 
 
 class _Format(msgspec.Struct):
@@ -68,26 +46,17 @@ class _Manifest(_Format):
 
 @dataclass(frozen=True)
 class Snapshot:
+    """It implements `Corpus`, which describes its methods."""
+
     facts: Facts
-    vocabulary: Vocabulary
-    entries: Entries
+    vocabulary: Mapping[str, NDArray[Any]]
+    """Under `trie`, a marisa-trie that numbers the lower-case tokens. The rest are groups of characters."""
+    lexicons: Mapping[str, Lexicon]
+    entries: Lists
+    """The tokens of each entry. The first entries are the tokens themselves, and the others are phrases."""
     spellings: Strings
-    """By entry, as the documents most often spell it."""
     documents: Documents
     ngrams: Ngrams
-    words: Lexicon
-    """Latin and katakana tokens by `japanese.spelling_key`."""
-    sounds: Lexicon
-    """Latin tokens by `english.sound_key`."""
-    stems: Lexicon
-    """Terms by `english.stem`, if the index stems."""
-    readings: Lexicon
-    """Japanese words and titles by `japanese.sound_key`."""
-    titles: Lexicon
-    """Japanese titles by `japanese.title_key`."""
-    priors: Lexicon
-    """Tokens by what users have typed for them."""
-    letters: Ngrams
     fields: Strings
     """The documents' distinct texts."""
     queries: Queries
@@ -97,21 +66,65 @@ class Snapshot:
             array.setflags(write=False)  # built or opened, the kernels see the same types
 
     @cached_property
-    def token_ids(self) -> Any:
-        return marisa_trie.Trie().map(self.vocabulary.trie)
+    def languages(self) -> Languages:
+        return languages_of(self.facts.languages)
 
-    def holds(self, token: int | None) -> bool:
-        """Whether a text with this token can have hits. The log adds tokens that cannot."""
-        if token is None or token < 0:
-            return False
-        term = self.documents.term[token]
-        return bool(term == IGNORED or frequency(self.documents, term))
+    @cached_property
+    def _trie(self) -> Any:
+        return marisa_trie.Trie().map(self.vocabulary["trie"])
+
+    def token(self, word: str) -> int:
+        return int(self._trie.get(word, UNKNOWN))
+
+    def spelling(self, entry: int) -> str:
+        return "" if entry == NOTHING else self.spellings.at(entry)
 
     def tokens_of(self, entry: int) -> list[int]:
-        tokens: list[int] = self.entries.tokens[
-            self.entries.starts[entry] : self.entries.starts[entry + 1]
-        ].tolist()
-        return tokens
+        starts, tokens = self.entries
+        return [] if entry == NOTHING else list(tokens[starts[entry] : starts[entry + 1]].tolist())
+
+    def characters(self, group: str) -> list[int]:
+        return list(self.vocabulary[group].tolist()) if group in self.vocabulary else []
+
+    def similar(self, name: str, typed: str, /, bound: int = 0, *, titles: bool = False) -> list[Match]:
+        keys = self.lexicons.get(name)
+        return lexicon.similar(keys, self.languages.letter_costs, typed, bound, titles) if keys else []
+
+    def beginnings(self, name: str, typed: str, /) -> list[Match]:
+        return lexicon.beginnings(self.lexicons[name], typed) if name in self.lexicons else []
+
+    def holds(self, token: int) -> bool:
+        return token >= 0 and (
+            self.is_stop_word(token) or frequency(self.documents, self.documents.term[token]) > 0
+        )
+
+    def is_stop_word(self, token: int) -> bool:
+        return bool(self.documents.term[token] == IGNORED)
+
+    def has_phrase(self, tokens: Sequence[int]) -> bool:
+        return self.facts.tokens == len(self.documents.tokens) or self.evidence(tokens).edges is not None
+
+    def evidence(self, tokens: Sequence[int]) -> Evidence:
+        return evidence_for(self.documents, _array(tokens))
+
+    def log_probabilities(self, tokens: Sequence[int], unseen: Sequence[range] = ()) -> list[float]:
+        return ngrams.log_probabilities(self.ngrams, _array(tokens), unseen)
+
+    def log_share_of_unknown(self) -> float:
+        return math.log(ngrams.PRIOR_TOKENS / (ngrams.PRIOR_TOKENS + self.facts.tokens))
+
+    def longest_ngrams(self, tokens: Sequence[int]) -> list[int]:
+        return list(ngrams.longest_ngrams(self.ngrams, _array(tokens)).tolist())
+
+    def fillings(self, tokens: Sequence[int], slack: int) -> tuple[list[Filling], list[list[int]]]:
+        return gaps.fillings(self.documents, self.ngrams, _array(tokens), slack)
+
+    def best_paths(self, graph: Graph, limit: int, margin: float, held: bool) -> list[list[tuple[int, int]]]:
+        found = beam.best_paths(
+            self.ngrams, self.entries, self.documents, graph, min(limit, beam.WIDTH), margin, held
+        )
+        groups, options, stops = (each.tolist() for each in found)
+        return [[*zip(groups[i:j], options[i:j], strict=True)][::-1] for i, j in pairwise(stops)]
 
     def save(self, folder: Path) -> None:
         for name, array in self._arrays():
@@ -121,29 +134,42 @@ class Snapshot:
 
     @classmethod
     def open(cls, folder: Path) -> "Snapshot":
-        def load(name: str) -> NDArray[Any]:
-            array = np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
-            if zlib.crc32(array.data) != manifest.checksums.get(name):  # the kernels trust every index
-                raise ValueError(f"{name}.npy has changed")
-            return array
+        def part(name: str, kind: Any) -> Any:
+            return kind(
+                *(read_array(folder, f"{name}.{field}", manifest.checksums) for field in kind._fields)
+            )
 
         try:
             text = (folder / "manifest.json").read_bytes()
-            if (version := msgspec.json.decode(text, type=_Format).format) != FORMAT:
+            if (version := msgspec.json.decode(text, type=_Format).format) > FORMAT:
                 raise UserError(f"the snapshot in {folder} has format {version}, from a later release")
             manifest = msgspec.json.decode(text, type=_Manifest)
-            parts = {
-                part: kind(*(load(f"{part}.{name}") for name in kind._fields))
-                for part, kind in _PARTS.items()
-            }
+            names = [name.split(".") for name in manifest.checksums]
+            return cls(
+                manifest.facts,
+                {
+                    b: read_array(folder, f"{a}.{b}", manifest.checksums)
+                    for a, b in names
+                    if a == "vocabulary"
+                },
+                {a: part(a, Lexicon) for a, b in names if b == "value_starts"},
+                **{name: part(name, kind) for name, kind in _PARTS.items()},
+            )
         except (OSError, EOFError, ValueError, msgspec.DecodeError) as error:
             raise UserError(f"the snapshot in {folder} is damaged ({error}): build it again") from error
-        return cls(manifest.facts, **parts)
 
     def _arrays(self) -> Iterator[tuple[str, NDArray[Any]]]:
-        for part in _PARTS:
-            for name, array in getattr(self, part)._asdict().items():
-                yield f"{part}.{name}", array
+        yield from ((f"vocabulary.{name}", array) for name, array in self.vocabulary.items())
+        for name, part in [*self.lexicons.items(), *((name, getattr(self, name)) for name in _PARTS)]:
+            yield from ((f"{name}.{field}", array) for field, array in part._asdict().items())
 
 
-_PARTS = {part: kind for part, kind in get_type_hints(Snapshot).items() if part != "facts"}
+def read_array(folder: Path, name: str, checksums: Mapping[str, int]) -> NDArray[Any]:
+    array = np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+    if zlib.crc32(array.data) != checksums.get(name):  # the kernels trust every index
+        raise ValueError(f"{name}.npy has changed")
+    return array
+
+
+def _array(tokens: Sequence[int]) -> Ints:
+    return np.array(tokens, np.int32)

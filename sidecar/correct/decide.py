@@ -7,20 +7,17 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from sidecar.correct.candidate import Candidate
-from sidecar.correct.features import Features
-from sidecar.correct.kinds import Kind
+from sidecar.correct.hit_check import HitCheck
 from sidecar.correct.rank import logit
-from sidecar.correct.suggestion import MAX_SUGGESTIONS, Matching, Policy
+from sidecar.correct.rank.features import Features
+from sidecar.correct.suggestion import MAX_SUGGESTIONS, Policy
+from sidecar.languages.slips import Kind
 from sidecar.text.fold import fold
 
-THRESHOLDS = {Policy.BALANCED: 0.55, Policy.CAREFUL: 0.85, Policy.STRICT: 0.85}
-"""The probability that the first suggestion needs."""
-HAN_THRESHOLD = 0.65
-"""The least for a change of Han characters, where doubtful cases are too many for nine in ten to be right."""
-UNCHECKED_THRESHOLD = 0.2
-"""The same where no document need match. The papers count a miss and a wrong fix alike."""
+LOW_RISK = 0.97
+"""The score from which a suggestion made of common words may replace the query."""
 OWN_MERIT = 0.85
-"""What a later one needs in the absence of those before it, which the caller's filters may well remove."""
+"""What a later suggestion needs in the absence of those before it, which the caller's filters may remove."""
 LEAST_SCORE = 0.01
 """What a later one needs in their presence."""
 STRICT_FLOOR = 2
@@ -38,22 +35,22 @@ class Decision(NamedTuple):
 
 
 def decide(
-    typed: str, found: list[tuple[Candidate, Features]], policy: Policy, matching: Matching
+    typed: str, found: list[tuple[Candidate, Features]], policy: Policy, check: HitCheck
 ) -> Iterator[Decision]:
     """Best first. The typed query competes with the logit 0."""
     answers: dict[str, tuple[float, Candidate, Features]] = {}  # several paths to one answer add up
-    for value, candidate, features in sorted([(logit(f), c, f) for c, f in found], key=lambda row: -row[0]):
-        first = answers.get(candidate.answer, (0.0, candidate, features))
+    for value, candidate, features in sorted([(odds_of(f), c, f) for c, f in found], key=lambda row: -row[0]):
+        first = answers.get(candidate.key, (0.0, candidate, features))
         # Of the forms of one stem, the nearest to what was typed is the one that was meant.
         nearer = candidate.cost < first[1].cost and candidate.is_plain_form
-        answers[candidate.answer] = (first[0] + odds_of(value), candidate if nearer else first[1], first[2])
+        answers[candidate.key] = (first[0] + value, candidate if nearer else first[1], first[2])
     ranked = sorted(answers.values(), key=lambda row: -row[0])
     odds = [row[0] for row in ranked]
     strict = _strict_objections(typed, [row[1] for row in ranked]) if policy is Policy.STRICT else {}
     objection = ""
     for i, (own, candidate, features) in enumerate(ranked):
         score = own / (1 + sum(odds))
-        if i == 0 and score < (least := threshold(features, policy, matching)):
+        if i == 0 and score < (least := check.threshold(policy, features.tables)):
             objection = f"its score is under {least}"
         elif i and (objection or i >= MAX_SUGGESTIONS or score < LEAST_SCORE):
             objection = "another candidate is likelier"
@@ -63,19 +60,13 @@ def decide(
         yield Decision(candidate, features, score, objection)
 
 
-def odds_of(logit: float) -> float:
-    return math.exp(min(logit, 200))
-
-
-def threshold(features: Features, policy: Policy, matching: Matching) -> float:
-    if matching is Matching.NOTHING and policy is Policy.BALANCED:
-        return UNCHECKED_THRESHOLD
-    return max(THRESHOLDS[policy], HAN_THRESHOLD if "han" in features.tables else 0)
+def odds_of(features: Features) -> float:
+    return math.exp(min(logit(features), 200))
 
 
 def _strict_objections(typed: str, ranked: list[Candidate]) -> dict[int, str]:
     """By rank. The strict policy takes two candidates that are one edit away, and one that sounds alike."""
-    phonetic = [i for i, each in enumerate(ranked) if each.main_arc.kind in _PHONETIC]
+    phonetic = [i for i, each in enumerate(ranked) if each.main_slip.kind in _PHONETIC]
     near = [
         i
         for i, each in enumerate(ranked)

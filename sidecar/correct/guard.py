@@ -1,13 +1,11 @@
-"""What must stay as typed: whitelisted terms, and tokens shaped like identifiers."""
+"""What must stay as typed: tokens shaped like identifiers."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 import regex
 
-from sidecar.correct.terms import Terms
-from sidecar.text.tokens import LETTER, Token
-
-Span = tuple[int, int]
+from sidecar.text.scripts import LETTER
+from sidecar.text.tokens import Span
 
 _WORD = rf"(?:{LETTER}|[\u0300-\u036f])+"
 _CHUNK = regex.compile(
@@ -16,16 +14,6 @@ _CHUNK = regex.compile(
 )
 _IDENTIFIER = regex.compile(r"[\d_＿.．@\\:/$+#＋＃]|^-|\p{Ll}\p{Lu}")
 _CAPITALS = regex.compile(r"\p{Lu}{2,6}")
-
-
-class Whitelist:
-    """These terms, and those of `lists`, which their owner may go on changing."""
-
-    def __init__(self, terms: Iterable[str] = (), lists: Iterable[Terms] = ()) -> None:
-        self._lists = [Terms(terms), *lists]
-
-    def spans(self, tokens: list[Token]) -> list[Span]:
-        return [span for terms in self._lists for span in terms.spans(tokens)]
 
 
 def identifier_spans(text: str, is_word: Callable[[str], bool]) -> Iterator[Span]:

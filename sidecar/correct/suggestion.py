@@ -17,8 +17,6 @@ class Matching(Enum):
     ALL_WORDS = "all_words"
     ANY_WORD = "any_word"
     PHRASE = "phrase"
-    NOTHING = "nothing"
-    """No document need match: correction as the papers score it."""
 
 
 class Policy(Enum):
@@ -50,19 +48,6 @@ class Suggestion:
     """The changed words (in CJK, the words that hold the edits): a caller must be able to see each one."""
     low_risk: bool = False
     """Whether its hits may be shown in place of the empty page."""
-
-
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    """Why a candidate won or lost."""
-
-    text: str
-    score: float
-    reason: str
-    shown: bool
-    why: str
-    factors: tuple[tuple[str, float], ...] = ()
-    """What weighed most for and against it, in log-odds."""
 
 
 def suggestion_id(typed: str, suggested: str) -> str:

@@ -8,14 +8,14 @@ import regex
 from opensearchpy import OpenSearch
 
 from sidecar.engine import checks
-from sidecar.engine.literal import CJK
 from sidecar.engine.readings import Reading, readings
 from sidecar.engine.schema import Schema
 from sidecar.engine.search import Json, read_search
 from sidecar.engine.suggest import MODE_HEADER
 from sidecar.errors import UserError
+from sidecar.text.scripts import UNBOUNDED
 
-_PHRASE = regex.compile(rf"[{CJK}]{{4,10}}|(?:\p{{L}}+ )?\b[A-Za-z][a-z]{{4,}}\b")
+_PHRASE = regex.compile(rf"[{UNBOUNDED}]{{4,10}}|(?:\p{{L}}+ )?\b[A-Za-z][a-z]{{4,}}\b")
 _MOST_PHRASES = 30
 _NONSENSE = "zqxjvkwpyf"
 

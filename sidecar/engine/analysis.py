@@ -6,7 +6,7 @@ from itertools import islice
 
 from opensearchpy import OpenSearch, exceptions
 
-from sidecar.corpus.snapshot import Analysis
+from sidecar.corpus.corpus import Analysis
 from sidecar.engine.cluster import Cluster
 from sidecar.engine.mapping import mapped_fields, matches
 

@@ -10,12 +10,12 @@ import regex
 
 from sidecar.engine.search import Json
 from sidecar.text.fold import normal
+from sidecar.text.scripts import UNBOUNDED
 
-CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ーｰ"
 INNER_HITS = "didyoumean"
 """The start of the names of the inner hits that checks ask for. The caller's own are no evidence."""
 
-_IN_WORD = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{CJK}]]"
+_IN_WORD = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNBOUNDED}]]"
 _INSIDE_A_WORD = regex.compile(rf"(?V1)(?<={_IN_WORD})(?={_IN_WORD})")
 
 

@@ -8,14 +8,14 @@ import regex
 from sidecar.correct.suggestion import Matching
 from sidecar.engine.clauses import Clause, text_clauses
 from sidecar.engine.limits import MAX_READINGS
-from sidecar.engine.literal import CJK
 from sidecar.engine.schema import Schema
 from sidecar.engine.search import Json
 from sidecar.engine.syntax import Span, parse
 from sidecar.engine.words import Words
+from sidecar.text.scripts import UNBOUNDED
 
 _ALL_OF = frozenset({"AND", "&&", "+"})
-_LAST_WORD = regex.compile(rf"(?r)\s*[^\s{CJK}]+\Z")
+_LAST_WORD = regex.compile(rf"(?r)\s*[^\s{UNBOUNDED}]+\Z")
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import regex
 
+from sidecar.languages.japanese import dictionary
 from sidecar.models import scripts
 from sidecar.models.catalog import Catalog, train_tokenizer
 from sidecar.models.course import MOST_HELD_OUT, Course, Example
@@ -15,7 +16,7 @@ from sidecar.models.material import Material
 from sidecar.models.presets import Preset
 from sidecar.models.transformer import LONGEST
 from sidecar.models.typos import Slip, Typos
-from sidecar.text import japanese
+from sidecar.text.scripts import Script
 
 _IDENTITY = 0.2
 _WHOLE = 32
@@ -31,7 +32,7 @@ def phrases(text: str, rng: random.Random) -> Iterator[str]:
         return
     latin = scripts.classify(text) == "latin"
     for sentence in [text] if latin else _SENTENCE.findall(text):
-        words = scripts.latin_words(sentence) if latin else [word.text for word in japanese.words(sentence)]
+        words = scripts.latin_words(sentence) if latin else [word.text for word in dictionary.words(sentence)]
         start = 0
         while start < len(words):
             end = start + rng.choice(_WORDS_A_PHRASE)
@@ -67,7 +68,7 @@ class CatalogCourse(Course[Catalog]):
             text: weight
             for text, weight in weights.items()
             if len(text) <= _WHOLE
-            and (in_japanese or not scripts.has("kanji", text))
+            and (in_japanese or not Script.HAN.occurs_in(text))
             and len(self._normalise(text)) > 1
         }
         spellings: dict[str, str] = {}

@@ -7,12 +7,13 @@ from typing import Any
 
 import regex
 
-from sidecar.models import scripts, shared_ids
+from sidecar.models import shared_ids
 from sidecar.models.course import MOST_HELD_OUT, Course, Example
 from sidecar.models.guide import FIRST, Guide, plain
 from sidecar.models.material import Material
 from sidecar.models.presets import Preset
 from sidecar.models.transformer import LONGEST, UNKNOWN
+from sidecar.text.scripts import Script
 
 _CLAUSE = regex.compile(
     rf".{{1,{LONGEST}}}$|.{{8,{LONGEST}}}(?<=[\p{{P}}\s])|.{{1,{LONGEST}}}", regex.MULTILINE
@@ -33,7 +34,7 @@ class GuideCourse(Course[Guide]):
         self.weights = defaultdict(float)
         for text, weight in material.weighted():
             for clause in _CLAUSE.findall(plain(text)):
-                if scripts.has("kanji", clause):
+                if Script.HAN.occurs_in(clause):
                     self.weights[clause] += weight
         counts = Counter("".join(self.weights))
         readings = shared_ids.commonest_readings(list(material.queries or self.weights)[:_READING_SAMPLE])

@@ -8,12 +8,14 @@ from typing import NamedTuple, TypeVar
 import torch
 
 from sidecar.errors import UserError
+from sidecar.languages import REGISTERED
 from sidecar.models import scripts
 from sidecar.models.catalog import Catalog
 from sidecar.models.guide import Guide
 from sidecar.models.model import Model, Proposal
 from sidecar.models.runtime import Runtime, best_device
-from sidecar.text import japanese
+from sidecar.text.scripts import Script
+from sidecar.text.tokens import tokenize
 
 KINDS: dict[str, type[Model]] = {"guide": Guide, "catalog": Catalog}
 _log = logging.getLogger(__name__)
@@ -79,10 +81,8 @@ class Models:
 
     def _model_for(self, text: str) -> Model | None:
         guide, catalog = self._models.get("guide"), self._models.get("catalog")
-        kana = scripts.has("hiragana", text) or scripts.has("katakana", text)
-        chinese = scripts.has("kanji", text) and not (
-            catalog and (kana or any(map(japanese.only_japanese, text)))
-        )
+        japanese = any(REGISTERED["ja"].marks(token.text, token.script) for token in tokenize(text))
+        chinese = Script.HAN.occurs_in(text) and not (catalog and japanese)
         model = None if self.failed else guide if guide and chinese else catalog
         self.calls += model is not None
         return model

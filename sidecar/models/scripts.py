@@ -6,16 +6,11 @@ from functools import partial
 import jaconv
 import regex
 
-from sidecar.text import japanese
+from sidecar.languages.japanese import dictionary, kana
 from sidecar.text.fold import bare, encodable, fold
-from sidecar.text.tokens import CJK
+from sidecar.text.scripts import Script
 
-_SCRIPTS = {
-    "latin": regex.compile(rf"[\p{{L}}--[{CJK}]]", regex.V1),
-    "hiragana": regex.compile(r"\p{Hiragana}"),
-    "katakana": regex.compile(r"\p{Katakana}"),
-    "kanji": regex.compile(r"\p{Han}"),
-}
+_NAMES = {Script.HAN: "kanji", Script.HANGUL: "latin"}
 _PARTICLES = {"wa": "は", "o": "を", "e": "へ"}
 _N = regex.compile("n(?=n[aiueoy])")
 _GAPS = regex.compile(r"[^\p{L}\p{N}\p{M}]+")
@@ -24,12 +19,8 @@ _OUTER_MARKS = regex.compile(r"(?<![\p{L}\p{N}\p{M}])[^\p{L}\p{N}\s]+|[^\p{L}\p{
 
 def classify(text: str) -> str:
     """`latin`, `hiragana`, `katakana`, `kanji` or `mixed`. Digits alone count as Latin."""
-    found = [name for name, letter in _SCRIPTS.items() if letter.search(text)] if not text.isascii() else []
-    return "mixed" if len(found) > 1 else found[0] if found else "latin"
-
-
-def has(script: str, text: str) -> bool:
-    return bool(_SCRIPTS[script].search(text))
+    found = set() if text.isascii() else {_NAMES.get(s, s.name.lower()) for s in Script if s.occurs_in(text)}
+    return "mixed" if len(found) > 1 else found.pop() if found else "latin"
 
 
 def latin_words(text: str) -> list[str]:
@@ -49,17 +40,20 @@ def normalise(text: str, romaji: bool = False) -> str:
     Latin words stay, since the reading of a misspelt one is anybody's guess. With `romaji`, a text that is
     nothing but syllables becomes hiragana as well.
     """
-    if has("kanji", text := fold(text)):
+    if Script.HAN.occurs_in(text := fold(text)):
         text = "".join(
-            [word.reading if has("kanji", word.text) else word.text for word in japanese.words(text)]
+            [
+                word.reading if Script.HAN.occurs_in(word.text) else word.text
+                for word in dictionary.words(text)
+            ]
         )
     text = simplify(text)
-    if romaji and classify(text) == "latin" and japanese.share_by_sound(text.replace(" ", "")) == 1:
+    if romaji and classify(text) == "latin" and kana.share_by_sound(text.replace(" ", "")) == 1:
         words = [
             _PARTICLES.get(word) or jaconv.alphabet2kana(_N.sub("n'", word)) for word in bare(text).split()
         ]
         return _GAPS.sub("", "".join(words))
-    return japanese.hiragana(text)
+    return kana.hiragana(text)
 
 
 def normaliser(in_japanese: bool) -> Callable[[str], str]:

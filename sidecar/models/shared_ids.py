@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from importlib.resources import files
 
-from sidecar.text import chinese
+from sidecar.languages.chinese import characters
 
 _HAN = [chr(point) for point in range(0x4E00, 0xA000)]
 
@@ -14,7 +14,7 @@ def commonest_readings(texts: Iterable[str]) -> dict[str, str]:
     """Each Han character's toneless pinyin. A polyphone gets its commonest reading in `texts`."""
     from pypinyin.phrases_dict import phrases_dict
 
-    readings = {char: found for char in _HAN if (found := chinese.readings(char))}
+    readings = {char: found for char in _HAN if (found := characters.readings(char))}
     usual = {char: min(found, key=found.__getitem__) for char, found in readings.items()}
     text = "\n".join(texts)
     chars = Counter(text)
@@ -27,7 +27,7 @@ def commonest_readings(texts: Iterable[str]) -> dict[str, str]:
         for char, spoken in zip(word, phrases_dict[word], strict=False):
             if char in counts:
                 counts[char][usual[char]] -= count
-                counts[char][chinese.toneless(spoken[0])] += count
+                counts[char][characters.toneless(spoken[0])] += count
     return usual | {char: each.most_common(1)[0][0] for char, each in counts.items()}
 
 
@@ -37,5 +37,5 @@ def clusters(view: str, readings: dict[str, str]) -> list[str]:
         return gzip.decompress(table).decode().split()
     by_sound: dict[str, str] = defaultdict(str)
     for char, reading in readings.items():
-        by_sound[chinese.fuzzy(reading) if view == "fuzzy" else reading] += char
+        by_sound[characters.fuzzy(reading) if view == "fuzzy" else reading] += char
     return list(by_sound.values())

@@ -8,8 +8,10 @@ from functools import partial
 import jaconv
 from rapidfuzz.distance import Levenshtein
 
+from sidecar.languages import english
+from sidecar.languages.japanese import dictionary, kana
 from sidecar.models import scripts
-from sidecar.text import english, japanese
+from sidecar.text.scripts import Script
 
 Slip = Callable[[str, random.Random], str]
 """Gives the text back as it is if it has no place for this kind of slip."""
@@ -29,7 +31,7 @@ def _table(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     table = defaultdict(list)
     for typed, meant in pairs:
         table[meant].append(typed)
-        if typed in japanese.KANA or meant in japanese.KANA:
+        if typed in kana.KANA or meant in kana.KANA:
             table[jaconv.hira2kata(meant)].append(jaconv.hira2kata(typed))
     return dict(table)
 
@@ -58,7 +60,8 @@ def _join(text: str, rng: random.Random) -> str:
 def romanise(text: str, rng: random.Random) -> str:
     """東京タワー → `toukyou tawaa`, `tokyotawa` and the like."""
     words = [
-        scripts.normalise(word.text if word.text.isascii() else word.reading) for word in japanese.words(text)
+        scripts.normalise(word.text if word.text.isascii() else word.reading)
+        for word in dictionary.words(text)
     ]
     romaji = jaconv.kana2alphabet(" ".join(filter(None, words)).replace("っ ", "っ"))
     long_vowels = rng.random() < 0.4
@@ -75,7 +78,7 @@ class Priors:
     def __init__(self, pairs: Iterable[Pair]) -> None:
         self._typed: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for typed, meant, count in pairs:
-            typed, meant = japanese.spelling_key(typed), japanese.spelling_key(meant)
+            typed, meant = kana.spelling_key(typed), kana.spelling_key(meant)
             if Levenshtein.distance(typed, meant) > 2:  # another wording, not a slip
                 continue
             for edit in Levenshtein.opcodes(meant, typed):
@@ -84,7 +87,7 @@ class Priors:
                     self._typed[context][typed[edit.dest_start : edit.dest_end]] += round(count)
 
     def __call__(self, text: str, rng: random.Random) -> str:
-        keys = japanese.hiragana(text)
+        keys = kana.hiragana(text)
         options = [
             (text[:i] + typed + text[end:], count)
             for i in range(len(text) + 1 if self._typed else 0)
@@ -97,7 +100,7 @@ class Priors:
 def _misconversions(kanji: Iterable[str]) -> dict[str, list[str]]:
     by_reading = defaultdict(list)
     for char in kanji:
-        for reading in japanese.readings(char):
+        for reading in dictionary.readings(char):
             by_reading[reading].append(char)
     return _table((a, b) for chars in by_reading.values() for a in chars[:20] for b in chars if a != b)
 
@@ -108,12 +111,12 @@ class Typos:
     def __init__(self, letters: str, pairs: Iterable[Pair] = ()) -> None:
         """`letters` are the catalog's characters, commonest first."""
         tables = {
-            "qwerty": _table([*english.keyboard_neighbours(), *japanese.rhyming_pairs()]),
+            "qwerty": _table([*english.keyboard_neighbours(), *kana.rhyming_pairs()]),
             "sound": _table(english.sound_alikes()),
-            "flick": _table(japanese.flick_neighbours()),
-            "voicing": _table(japanese.voicing_pairs()),
-            "kana size": _table(japanese.size_pairs()),
-            "conversion": _misconversions(char for char in letters if scripts.has("kanji", char)),
+            "flick": _table(kana.flick_neighbours()),
+            "voicing": _table(kana.voicing_pairs()),
+            "kana size": _table(kana.size_pairs()),
+            "conversion": _misconversions(char for char in letters if Script.HAN.occurs_in(char)),
         }
         self.slips: dict[str, Slip] = {
             **{name: partial(_substitute, table) for name, table in tables.items()},

@@ -14,13 +14,13 @@ from sidecar.lists.editor import Editor
 from sidecar.lists.entries import Kind, make_entry
 from sidecar.quality.journal import searches
 from sidecar.quality.store import SAMPLES, VERDICTS, Store
-from sidecar.text.tokens import CJK, LETTER
+from sidecar.text.scripts import LETTER, UNSPACED
 
 SIZE = 20
 MOST_WRONG = 0.1
 VERDICT_NAMES = ("right", "wrong", "unsure")
 
-_RUN = regex.compile(rf"[{CJK}]+|(?:{LETTER}|\p{{M}})+", regex.V1)
+_RUN = regex.compile(rf"[{UNSPACED}]+|(?:{LETTER}|\p{{M}})+", regex.V1)
 _ADVICE = {
     Policy.BALANCED: "Tighten the setting before adding to the lists: serve with --policy careful.",
     Policy.CAREFUL: "Tighten the setting before adding to the lists: serve with --policy strict.",

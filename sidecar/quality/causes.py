@@ -1,21 +1,21 @@
 """Why a query that got no suggestion finds nothing: a likely cause, from the snapshot and word lists."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
 
 from sidecar.correct.corrector import Corrector
+from sidecar.correct.explain import Verdict, verdicts_of
 from sidecar.correct.guard import identifier_spans
 from sidecar.correct.rules import Rules
-from sidecar.correct.suggestion import Policy, Verdict
+from sidecar.correct.suggestion import Policy
 from sidecar.errors import UserError
+from sidecar.languages import languages_of
 from sidecar.quality.journal import searches
 from sidecar.quality.store import Store
-from sidecar.text import general
-from sidecar.text.tokens import Script, tokenize
+from sidecar.text.tokens import tokenize
 
 MAX_QUERIES = 200
 """How many of the busiest queries are looked into."""
@@ -85,7 +85,7 @@ def grouped(queries: Counter[Query], diagnoses: dict[Query, Diagnosis]) -> Cause
 
 def verdicts(correctors: Sequence[Corrector], rules: Rules, policy: Policy, text: str) -> list[Verdict]:
     """Those shown come first."""
-    found = [each for corrector in correctors for each in corrector.explain(text, rules=rules, policy=policy)]
+    found = [each for corrector in correctors for each in verdicts_of(corrector, text, rules, policy)]
     best: dict[str, Verdict] = {}
     for verdict in sorted(found, key=lambda each: (not each.shown, -each.score)):
         best.setdefault(verdict.text, verdict)
@@ -96,16 +96,18 @@ def diagnose(correctors: Sequence[Corrector], rules: Rules, text: str) -> Diagno
     def found(words: Iterable[str]) -> bool:
         return any(corrector.has_hits(" ".join(words)) for corrector in correctors)
 
-    if not tokenize(text):
+    if not (tokens := tokenize(text)):
         return Diagnosis("missing", "it holds no word")
     offered = [each for corrector in correctors for each in corrector.rescue(text, rules=rules)]
     if offered:
         return Diagnosis("misspelling", f"“{offered[0].text}” is likely, but was not shown")
     if found([text]):
         return Diagnosis("filtered", "a document holds all these words")
-    meant = [*identifier_spans(text, lambda _: True), *rules.whitelist.spans(tokenize(text))]
-    languages = tuple(sorted({each for one in correctors for each in one.snapshot.facts.languages}))
-    spans = list(_words(text, languages))
+    meant = [*identifier_spans(text, lambda _: True), *rules.whitelist.spans(tokens)]
+    languages = languages_of(
+        tuple(sorted({code for each in correctors for code in each.corpus.facts.languages}))
+    )
+    spans = [(tokens[word[0]].start, tokens[word[-1]].end) for word in languages.words(tokens)]
     words = [text[start:end] for start, end in spans]
     absent = [i for i, word in enumerate(words) if not found([word])]
     for i in absent:
@@ -119,7 +121,7 @@ def diagnose(correctors: Sequence[Corrector], rules: Rules, text: str) -> Diagno
     if near and near[0].score >= _LIKELY:
         return Diagnosis("misspelling", f"“{near[0].text}” is possible, but not sure enough")
     for i in absent:
-        if not general.is_common(words[i], languages):
+        if not languages.is_common(words[i]):
             return Diagnosis("misspelling", f"“{words[i]}” is in no document, and is no common word")
     # All three languages name the thing last: "cordless mouse" is stocked, and "wireless toaster" is not.
     rest = [word for i, word in enumerate(words) if i not in absent]
@@ -128,20 +130,3 @@ def diagnose(correctors: Sequence[Corrector], rules: Rules, text: str) -> Diagno
     if absent:
         return Diagnosis("missing", f"no document mentions “{words[absent[-1]]}”")
     return Diagnosis("missing", "each word has hits, but no document holds them all")
-
-
-def _words(text: str, languages: tuple[str, ...]) -> Iterator[tuple[int, int]]:
-    """Where each word is. Runs of Han and hiragana are cut by the general word lists."""
-    runs: list[tuple[int, int, bool]] = []
-    for token in tokenize(text):
-        unspaced = token.script in (Script.HAN, Script.HIRAGANA)
-        if unspaced and runs and runs[-1][1:] == (token.start, True):
-            runs[-1] = runs[-1][0], token.end, True
-        else:
-            runs.append((token.start, token.end, unspaced))
-    for start, end, unspaced in runs:
-        cuts = [
-            general.segment(text[start:end], each) for each in ("zh", "ja") if unspaced and each in languages
-        ]
-        ends = max(cuts)[1] if cuts else (end - start,)
-        yield from pairwise([start, *(start + each for each in ends)])

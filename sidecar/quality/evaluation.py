@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from sidecar.text.fold import normal
-from sidecar.text.tokens import Script, tokenize
+from sidecar.text.tokens import tokenize
 
 
 class Outcome(NamedTuple):
@@ -43,7 +43,7 @@ def by_script(outcomes: Sequence[Outcome]) -> dict[str, dict[str, float]]:
     groups = defaultdict(list)
     for each in outcomes:
         scripts = {token.script for token in tokenize(each.typed)}
-        groups[Script(scripts.pop()).name.lower() if len(scripts) == 1 else "mixed"].append(each)
+        groups[scripts.pop().name.lower() if len(scripts) == 1 else "mixed"].append(each)
     return {script: figures(group) for script, group in sorted(groups.items())}
 
 

@@ -73,7 +73,7 @@ class Scopes:
             models, trouble = loaded.corrector.models, self._snapshots.models_trouble.get(loaded.folder)
             status.snapshots.add(
                 name=name,
-                documents=loaded.corrector.snapshot.facts.documents,
+                documents=loaded.corrector.corpus.facts.documents,
                 age_seconds=time.time() - store.made_at(loaded.version),
                 device=models.device if models and not models.failed else "",
                 model_calls=models.calls if models else 0,

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from sidecar.corpus import learnt, store
 from sidecar.corpus.snapshot import Snapshot
-from sidecar.correct.consult import open_models
 from sidecar.correct.corrector import Corrector
+from sidecar.correct.rank.consult import open_models
 from sidecar.engine.recipe import Recipe
 from sidecar.errors import UserError
 from sidecar.serve import metrics

@@ -1,1 +1,1 @@
-"""Characters and words: folding, tokens, and one module for each language."""
+"""Characters and words in any language: folding, scripts, tokens, and cutting text into words."""

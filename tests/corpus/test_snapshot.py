@@ -4,7 +4,8 @@ import pytest
 
 from sidecar.corpus import store
 from sidecar.corpus.build import build_snapshot
-from sidecar.corpus.snapshot import Analysis, Snapshot
+from sidecar.corpus.corpus import Analysis
+from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.corrector import Corrector
 from sidecar.engine.analysis import probe_analysis
 from sidecar.engine.cluster import Cluster
@@ -29,7 +30,7 @@ def test_a_snapshot_opens_as_it_was_saved(snapshot, tmp_path):
 
 
 def test_a_word_that_is_only_in_the_log_is_never_suggested(snapshot):
-    assert Corrector(snapshot).candidates("secrett") == []
+    assert Corrector(snapshot).correction("secrett").candidates == []
 
 
 @pytest.mark.parametrize("name", ["manifest.json", "documents.postings.npy"])

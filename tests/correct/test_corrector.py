@@ -9,17 +9,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sidecar.corpus.build import build_snapshot
-from sidecar.corpus.snapshot import Analysis
+from sidecar.corpus.corpus import Analysis
 from sidecar.correct.corrector import Corrector
-from sidecar.correct.guard import Whitelist
+from sidecar.correct.explain import verdicts_of
 from sidecar.correct.rules import Rules
+from sidecar.correct.rules.terms import Whitelist
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Matching, Policy, apply_edits
-from sidecar.text.japanese import title_key
+from sidecar.languages.japanese.kana import title_key
 
 TITLES = (
     "Leather wallet", "Copper kettle", "Gasket QF-7310", "Rechargeable battery", "无线蓝牙耳机",
-    "差旅费用报销流程", "清洗马桶需要泡多长时间才能干净", "電子レンジ", "バックアップ 手順",
-    "ダメおやじの冒険", "Shit happens mug",
+    "差旅费用报销流程", "保温杯子需要泡多长时间才能洗干净", "電子レンジ", "バックアップ 手順",
+    "ネコまたぎの冒険", "Shit happens mug",
 )  # fmt: skip
 PIECES = [
     *[
@@ -71,7 +72,7 @@ def texts(query, titles=TITLES, **options):
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=5), st.sampled_from(Matching))
 def test_edits_lead_from_the_query_to_every_candidate(pieces, matching):
     query = "".join(pieces)
-    for candidate, _ in corrector().candidates(query, matching):
+    for candidate, _ in corrector().correction(query, matching).candidates:
         assert apply_edits(query, candidate.edits) == candidate.text != query
         assert all(0 <= edit.start <= edit.end <= len(query) for edit in candidate.edits)
         assert all(first.end <= second.start for first, second in pairwise(candidate.edits))
@@ -90,14 +91,14 @@ def test_offsets_count_code_points(before):
 def test_the_longest_query_is_answered_and_a_longer_one_is_left(unit):
     longest = (unit * MAX_QUERY_LENGTH)[:MAX_QUERY_LENGTH]
     assert len(corrector().correct(longest)) <= 3
-    assert corrector().candidates(longest + "x") == []
+    assert corrector().correction(longest + "x").candidates == []
 
 
 @pytest.mark.parametrize(
     ("query", "first"),
     [
-        ("清洗马需要泡多长时间才能干静", "清洗马桶需要泡多长时间才能干净"),
-        ("ダおメやじの冒険", "ダメおやじの冒険"),
+        ("保温子需要泡多长时间才能洗干静", "保温杯子需要泡多长时间才能洗干净"),
+        ("ネまコたぎの冒険", "ネコまたぎの冒険"),
     ],
 )
 def test_a_title_with_slips_that_no_single_token_explains(query, first):
@@ -122,7 +123,7 @@ def test_a_whitelisted_term_stays_while_its_neighbour_is_fixed():
     [
         ("leahter walet", "leather wallet"),
         ("coper walet", "copper wallet"),
-        ("walet  lawsuit, KETLE!", "wallet  lawsuit, KETTLE!"),
+        ("walet  lawsuit, Ketle!", "wallet  lawsuit, Kettle!"),
         ("篮牙耳机 walet", "蓝牙耳机 wallet"),
     ],
 )
@@ -132,21 +133,25 @@ def test_under_or_every_typo_is_mended(query, first):
 
 @pytest.mark.parametrize(
     ("query", "first"),
-    [("scurity screen door", "security screen door"), ("water suppy box", "water supply box")],
+    [("securty gate lock", "security gate lock"), ("paper suply box", "paper supply box")],
 )
 def test_where_the_index_stems_the_nearest_form_is_offered(query, first):
     """Also when the document that matches has another."""
-    titles = ("Secure screen door", "Secure lock", "Security camera", "Water supplies box", "Power supply")
+    titles = ("Secure gate lock", "Secure safe", "Security camera", "Paper supplies box", "Power supply")
     assert corrector(titles, Analysis(stems=True)).correct(query)[0].text == first
 
 
 def test_a_query_that_a_filter_emptied_gets_no_suggestion():
-    assert corrector(("Carton tape", "Cartoon tape", "Cartoon tape roll")).candidates("carton tape") == []
+    assert (
+        corrector(("Carton tape", "Cartoon tape", "Cartoon tape roll")).correction("carton tape").candidates
+        == []
+    )
 
 
 def test_with_no_hit_check_no_document_need_match():
     assert texts("篮牙耳机多少钱") == []
-    assert texts("篮牙耳机多少钱", matching=Matching.NOTHING)[:1] == ["蓝牙耳机多少钱"]
+    unchecked = Corrector(corrector().corpus, hit_check=False)
+    assert unchecked.correct("篮牙耳机多少钱")[0].text == "蓝牙耳机多少钱"
 
 
 @pytest.mark.parametrize(
@@ -165,7 +170,7 @@ def test_with_no_hit_check_no_document_need_match():
     ],
 )
 def test_the_strict_policy(titles, query, strict):
-    assert corrector(titles).candidates(query)
+    assert corrector(titles).correction(query).candidates
     assert texts(query, titles, policy=Policy.STRICT) == strict
 
 
@@ -180,10 +185,10 @@ def test_only_a_sure_fix_to_common_words_is_low_risk():
 
 
 def test_an_explanation_agrees_with_the_correction_and_names_what_the_lists_ruled_out():
-    verdicts = corrector().explain("篮牙耳机")
+    verdicts = verdicts_of(corrector(), "篮牙耳机")
     assert [each.text for each in verdicts if each.shown] == texts("篮牙耳机")
     assert all(each.why and each.factors for each in verdicts)
-    [verdict] = corrector().explain("walet", rules=Rules(whitelist=Whitelist(["walet"])))
+    [verdict] = verdicts_of(corrector(), "walet", rules=Rules(whitelist=Whitelist(["walet"])))
     assert (verdict.text, verdict.shown, verdict.why) == ("wallet", False, "it changes a whitelisted term")
 
 
@@ -198,13 +203,13 @@ def test_threads_get_the_answers_that_one_gets():
 @pytest.mark.parametrize(
     "query",
     [
-        "【新作】みんなのゔた「まきばのこうし」",
-        "新作 みんなのゔた まきばのこうし",
-        "【新作】みんにのうた「まきばのこうし",
+        "【新作】こどものゔた「かわべのかえる」",
+        "新作 こどものゔた かわべのかえる",
+        "【新作】こどめのうた「かわべのかえる",
     ],
 )
 def test_a_whole_title_has_its_brackets_once_and_needs_one_check(query):
-    title = "【新作】みんなのうた「まきばのこうし」"
+    title = "【新作】こどものうた「かわべのかえる」"
     first = corrector((title,)).correct(query)[0]
     assert title_key(first.text) == title_key(title)
     assert all(first.text.count(bracket) <= 1 for bracket in "【】「」")

@@ -1,7 +1,7 @@
 import pytest
 
 from sidecar.correct.guard import identifier_spans
-from sidecar.text.obscene import is_obscene
+from sidecar.languages import languages_of
 
 
 @pytest.mark.parametrize(
@@ -24,9 +24,9 @@ def test_identifiers(text, protected):
 
 @pytest.mark.parametrize("text", ["Shit mug", "ＦＵＣＫ", "傻逼", "チンコ"])
 def test_obscene(text):
-    assert is_obscene(text)
+    assert languages_of().is_obscene(text)
 
 
 @pytest.mark.parametrize("text", ["shiitake", "Scunthorpe", "class", "パチンコ", "出口交易", "cocktail"])
 def test_innocent_words_that_hold_an_obscene_one(text):
-    assert not is_obscene(text)
+    assert not languages_of().is_obscene(text)

@@ -49,13 +49,13 @@ def corrector(*titles, models=None):
 def test_no_candidate_has_another_quantity(query, title, matching):
     """A model that proposes the title stands beside the snapshot's own proposers."""
     models = SimpleNamespace(propose=lambda _: [SimpleNamespace(text=title)], score=lambda *_: None)
-    found = corrector(title, "蓝牙耳机", models=models).candidates(query, matching)
+    found = corrector(title, "蓝牙耳机", models=models).correction(query, matching).candidates
     assert title.lower() not in [each.text.lower() for each, _ in found]
 
 
 def test_number_words_are_known_in_the_index_s_own_language():
     german = corrector("Sechzig Kerzen für die Küche", "Der große Staubsauger mit Beutel")
-    assert german.candidates("sechzehn kerzen") == []
+    assert german.correction("sechzehn kerzen").candidates == []
 
 
 @pytest.mark.parametrize(

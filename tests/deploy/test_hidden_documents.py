@@ -11,7 +11,7 @@ from sidecar.cli.build import build
 
 VISIBLE = [
     *["Leather wallet", "Copper kettle", "Wool blanket", "Garden hose reel", "Cattle feed", "Glass teapot"],
-    *["Security screen doors", "Water supply box", "Ceramic burger press", "Bamboo cutting board"],
+    *["Security gate locks", "Paper supply box", "Ceramic burger press", "Bamboo cutting board"],
     *["Wireless keyboard", "Zorblatt desk lamp", "Kitchen timer", "Travel pillow", "Cotton curtains"],
     *["无线蓝牙耳机", "不锈钢保温杯", "差旅费用报销流程", "儿童自行车", "室外篮球架"],
     *["バックアップ 手順", "電子レンジ", "レーザープリンター", "異動届の書き方"],
@@ -22,13 +22,13 @@ SECRETS = [
         *["Merger timetable", "Layoff budget", "Acquisition of Quorvex", "裁员名单", "リストラ 計画"],
         *["Copper kettel", "Leahter samples", "Wirless audit", "篮牙耳机", "バッグアップ 手順", "移動届"],
         *["Valet parking", "Walnet holdings", "Blankit project", "Zorblett lamp", "保温被"],
-        *["Leather kettle", "Glass blanket", "Copper cattle", "Securing screen doors"],
+        *["Leather kettle", "Glass blanket", "Copper cattle", "Securing gate locks"],
     ],
     [
         *["Lawsuit settlement", "Bankruptcy filing", "Takeover of Plimbat", "收购方案", "リコール 一覧"],
         *["Garden hoze", "Keybord defects", "Bambo imports", "报消流程", "電子レンシ", "自形车"],
         *["Kettler contract", "Pillar review", "Tiner account", "Curtails memo", "保温碑"],
-        *["Wool wallet", "Cotton teapot", "Kitchen tiger", "Water supplier box"],
+        *["Wool wallet", "Cotton teapot", "Kitchen tiger", "Paper supplier box"],
     ],
     [],
 ]
@@ -99,8 +99,8 @@ def test_hidden_documents_have_no_say(served, hook, analyzer, operator):
         ("standard", "or", "leahter walet", "leather wallet"),
         ("standard", "or", "coper walet", "copper wallet"),
         ("standard", "or", "keybord lawsuit pilow", "keyboard lawsuit pillow"),
-        ("english", "and", "scurity screen doors", "security screen doors"),
-        ("english", "and", "water suppy box", "water supply box"),
+        ("english", "and", "securty gate locks", "security gate locks"),
+        ("english", "and", "paper suply box", "paper supply box"),
     ],
 )
 def test_what_is_mended_whatever_is_hidden(served, hook, analyzer, operator, text, first):

@@ -5,7 +5,6 @@ from typer.testing import CliRunner
 from sidecar.cli.main import app
 from sidecar.corpus.build import build_snapshot
 from sidecar.correct.corrector import Corrector
-from sidecar.correct.suggestion import Matching
 from sidecar.errors import UserError
 from sidecar.lists.file import FileStore
 from sidecar.lists.live import LiveLists
@@ -29,7 +28,9 @@ def test_a_whitelisted_name_is_kept_while_its_neighbour_is_fixed(url, store, tmp
     def best():
         live.refresh()
         rules = live.current.rules(["shop"])
-        return corrector.correct("flickr lether wallet", matching=Matching.NOTHING, rules=rules)[0].text
+        return (
+            Corrector(corrector.corpus, hit_check=False).correct("flickr lether wallet", rules=rules)[0].text
+        )
 
     assert best() == "flicker leather wallet"
     command("whitelist", "add", "Flickr", *store)

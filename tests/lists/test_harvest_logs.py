@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sidecar.corpus.build import build_snapshot
-from sidecar.corpus.snapshot import Analysis
+from sidecar.corpus.corpus import Analysis
 from sidecar.lists.entries import Kind, State
 from sidecar.lists.harvest.logs import entries_from
 from sidecar.logs.history import read_history

@@ -3,7 +3,8 @@ import math
 import pytest
 
 from sidecar.correct.rules import Rulebook, Rules
-from sidecar.correct.terms import Terms
+from sidecar.correct.rules.terms import Terms
+from sidecar.languages import languages_of
 from sidecar.text.tokens import tokenize
 
 
@@ -37,9 +38,9 @@ def test_removing_a_term_leaves_one_that_differs_in_punctuation():
 def test_a_pin_is_for_the_whole_query_and_edits_only_what_differs():
     book = Rulebook()
     book.pin("red lether bag", "red leather bag", math.inf)
-    pinned = Rules.of([book]).pinned("RED  lether bag")
+    pinned = Rules.of([book]).pinned("RED  lether bag", languages_of())
     assert (pinned.text, pinned.words, len(pinned.edits)) == ("RED  leather bag", ("leather",), 1)
-    assert Rules.of([book]).pinned("big red lether bag") is None
+    assert Rules.of([book]).pinned("big red lether bag", languages_of()) is None
 
 
 def test_a_blocked_pair_holds_inside_a_query_but_not_for_words_that_merely_stand_there():

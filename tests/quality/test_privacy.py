@@ -133,7 +133,7 @@ def test_forget(engine, journal, where, tmp_path_factory):
     assert report(journal.store).total.suggested == 4
     [version] = folders.versions(folders.index_folder(data, index))
     after = Snapshot.open(version)
-    assert not {"quixby", "zelda", "花"} & set(after.token_ids)
+    assert all(after.token(word) < 0 for word in ("quixby", "zelda", "花"))
     assert [row[0] for row in after.queries.rows()] == ["tin teapot"]
     assert (list(after.fields.all()), Recipe.of(version)) == (list(before.fields.all()), recipe)
     assert "copper kettle" in run("suggest", "--data", data, "--index", index, "copper kdl").stdout

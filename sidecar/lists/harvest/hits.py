@@ -9,24 +9,23 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from sidecar.corpus.documents import holding
-from sidecar.corpus.snapshot import Snapshot
+from sidecar.corpus.corpus import Corpus
+from sidecar.languages import languages_of
 from sidecar.lists.harvest.words import is_ordinary
-from sidecar.text import english, general
 from sidecar.text.tokens import tokenize
 
-_DOCUMENTS_READ = 200
 _LETTERS = re.compile(r"[a-z]{3,}")
 
 
 def doubts_about_hits(
-    terms: Collection[str], searches: Counter[str], snapshots: Sequence[Snapshot]
+    terms: Collection[str], searches: Counter[str], snapshots: Sequence[Corpus]
 ) -> dict[str, str]:
     """For each term whose hits may be another word's, why. `searches` counts the log's words."""
     if snapshots:
         absent = (term for term in terms if not any(_holds(each, term) for each in snapshots))
         return dict.fromkeys(absent, "no document holds it as it was typed")
-    ordinary = [word for word in general.word_list("en") if word.isascii() and is_ordinary(word)]
+    english = languages_of().first
+    ordinary = [word for word in english.words if word.isascii() and is_ordinary(word)]
     stems = {english.stem(word): word for word in reversed(ordinary)}
     busiest, doubts = searches.most_common(), {}
     words, counts = [word for word, _ in busiest], np.array([-count for _, count in busiest])
@@ -45,24 +44,25 @@ def doubts_about_hits(
     return doubts
 
 
-def _holds(snapshot: Snapshot, term: str) -> bool:
+def _holds(corpus: Corpus, term: str) -> bool:
     """Whether a document has the term's very tokens, in a row."""
-    ids = [snapshot.token_ids.get(token.text.lower()) for token in tokenize(term)]
-    if not all(map(snapshot.holds, ids)):
+    tokens = tokenize(term)
+    ids = [corpus.token(token.text.lower()) for token in tokens]
+    if not all(map(corpus.holds, ids)):
         return False
-    documents, wanted = snapshot.documents, np.array(ids, np.int32)
-    if len(ids) == 1:  # The documents that hold its stem may be too many to read.
-        return bool((documents.tokens == ids[0]).any())
-    for number in holding(documents, wanted, _DOCUMENTS_READ):
-        tokens = documents.tokens[documents.starts[number] : documents.starts[number + 1]]
-        if any(tokens[i : i + len(ids)].tolist() == ids for i in np.flatnonzero(tokens == ids[0])):
-            return True
-    return False
+    if (
+        len(ids) == 1 and tokens[0].script.is_word
+    ):  # The documents that hold its stem may be too many to read.
+        return ids[0] in [
+            each.entry for each in corpus.similar("words", corpus.languages.spelling_key(tokens[0].text))
+        ]
+    evidence = corpus.evidence(ids)
+    return evidence.edges is not None and evidence.forms == ids
 
 
 def _commoner_neighbour(word: str) -> str:
     """The commonest English word one slip away, however rare, if it is commoner than this one."""
-    listed, cuts = general.word_list("en"), [(word[:i], word[i:]) for i in range(len(word) + 1)]
+    listed, cuts = languages_of().first.words, [(word[:i], word[i:]) for i in range(len(word) + 1)]
     near = [word, *(a + b[1::-1] + b[2:] for a, b in cuts), *(a + b[1:] for a, b in cuts)]
     near += [a + letter + rest for a, b in cuts for rest in (b, b[1:]) for letter in ascii_lowercase]
     best = max(near, key=lambda each: listed.get(each, -np.inf))

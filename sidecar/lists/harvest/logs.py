@@ -11,18 +11,21 @@ import regex
 from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 
-from sidecar.corpus.snapshot import Snapshot
+from sidecar.corpus.corpus import Corpus
 from sidecar.errors import UserError
 from sidecar.lists.entries import Entry, Kind, State, make_entry
 from sidecar.lists.harvest.hits import doubts_about_hits
 from sidecar.lists.harvest.words import is_ordinary
 from sidecar.logs.history import History
 from sidecar.logs.pairs import Pair
-from sidecar.text.tokens import CJK, tokenize
+from sidecar.text.scripts import UNSPACED
+from sidecar.text.tokens import tokenize
 
 MAX_PROPOSALS = 1000
 """Of terms, and of pins: nobody reviews more."""
-_SHORT_TERM = regex.compile(rf"(?=.*\p{{L}})(?:[{CJK}\w]{{2,8}}|\w[[\w.+#-]--[{CJK}]]{{1,23}})", regex.V1)
+_SHORT_TERM = regex.compile(
+    rf"(?=.*\p{{L}})(?:[{UNSPACED}\w]{{2,8}}|\w[[\w.+#-]--[{UNSPACED}]]{{1,23}})", regex.V1
+)
 _FAR_BUSIER = 10
 _CLEAR_WINNER = 2 / 3
 
@@ -43,7 +46,7 @@ def entries_from(
     source: str,
     min_users: int,
     min_count: int,
-    snapshots: Sequence[Snapshot] = (),
+    snapshots: Sequence[Corpus] = (),
 ) -> Iterator[Entry]:
     findings = [
         *_terms(history, pairs, min_users, min_count, snapshots),
@@ -67,7 +70,7 @@ def _pins(pairs: list[Pair], min_users: int) -> Iterator[Finding]:
 
 
 def _terms(
-    history: History, pairs: list[Pair], min_users: int, min_count: int, snapshots: Sequence[Snapshot]
+    history: History, pairs: list[Pair], min_users: int, min_count: int, snapshots: Sequence[Corpus]
 ) -> Iterator[Finding]:
     texts, as_typed = history.texts, ~history.corrected
     searches: Counter[str] = Counter()

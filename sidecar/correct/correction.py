@@ -1,0 +1,113 @@
+"""One correction, step by step: guard, propose, rank, decide."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from sidecar.corpus.corpus import UNKNOWN, Corpus, Gap
+from sidecar.correct.candidate import Candidate, make_candidate
+from sidecar.correct.decide import LOW_RISK, Decision, decide
+from sidecar.correct.hit_check import HitCheck
+from sidecar.correct.premises import TypedNgrams, premises_of
+from sidecar.correct.propose import Proposers
+from sidecar.correct.propose.lattice import Lattice, Path
+from sidecar.correct.quantities import touches_quantity
+from sidecar.correct.rank.consult import MOST_JUDGED, is_settled, judged
+from sidecar.correct.rank.features import Comparison, Features
+from sidecar.correct.rules import Rules
+from sidecar.correct.suggestion import Policy, Suggestion
+from sidecar.correct.visibility import Answer, Offer, Visibility
+from sidecar.text.tokens import touching
+
+if TYPE_CHECKING:
+    from sidecar.models.models import Models
+
+
+@dataclass
+class Correction:
+    corpus: Corpus
+    proposers: Proposers
+    models: "Models | None"
+    lattice: Lattice
+    check: HitCheck
+    rules: Rules
+    visibility: Visibility | None
+    """None if no search was run, and the caller sees every document."""
+
+    def __post_init__(self) -> None:
+        self._visibility = self.visibility or Visibility()
+        typed = self.proposers.as_typed(self.lattice.tokens)
+        self._ngrams = TypedNgrams(self.corpus, self.lattice, typed, self._visibility)
+        hidden = self._ngrams.hidden
+        self._typed = [
+            arc._replace(entry=UNKNOWN) if range(i, i + 1) in hidden else arc for i, arc in enumerate(typed)
+        ]
+        self._seen = {tuple([arc.entry for arc in self._typed])}
+
+    def answer(self, policy: Policy) -> Answer:
+        decisions = self.decisions(policy)
+        offers = [self._offer(each) for each in takewhile(lambda each: not each.objection, decisions)]
+        if self.visibility is None or not decisions:
+            return Answer(offers, [])
+        least = self.check.threshold(policy)
+        return Answer(
+            offers, list(premises_of(self.candidates, decisions, least, self._ngrams, self._comparison))
+        )
+
+    def decisions(self, policy: Policy) -> list[Decision]:
+        return list(decide(self.lattice.text, self.candidates, policy, self.check))
+
+    @cached_property
+    def candidates(self) -> list[tuple[Candidate, Features]]:
+        """All that the ranker gets to see."""
+        lattice, typed, check, models = self.lattice, self._typed, self.check, self.models
+        if not lattice.tokens or (self.visibility is None and self._has_hits_as_typed()):
+            return []
+        # All paths come first, as proposing them counts the rivals that each is measured by.
+        found = list(
+            self._measured([*self.proposers.paths(lattice, typed, check, len(self._visibility.failed))])
+        )
+        if models is None or is_settled(found) or not lattice.is_whole:
+            return found
+        texts = [proposal.text for proposal in models.propose(lattice.text)[:MOST_JUDGED]]
+        found += self._measured(self.proposers.paths_to(lattice, typed, texts, check))
+        return judged(models, lattice.text, found)
+
+    @cached_property
+    def _comparison(self) -> Comparison:
+        return Comparison(self.corpus, self.lattice, self._typed, self.check, self._ngrams.hidden)
+
+    def _measured(self, paths: Iterable[Path]) -> Iterator[tuple[Candidate, Features]]:
+        for path in paths:
+            if (entries := tuple([arc.entry for arc in path])) not in self._seen:
+                self._seen.add(entries)
+                candidate = make_candidate(self.corpus, self.lattice.text, path, self.check, self._visibility)
+                if candidate and not self.rules.forbids(self.lattice.text, candidate.text):
+                    yield candidate, self._comparison.features(candidate)
+
+    def _offer(self, decision: Decision) -> Offer:
+        each, score, languages = decision.candidate, decision.score, self.corpus.languages
+        low_risk = (
+            score >= LOW_RISK
+            and all(map(languages.is_common, each.words))
+            and all(self.lattice.is_free(edit.start, edit.end) for edit in each.edits)
+            and not touches_quantity(self.lattice.text, each.text, languages)
+        )
+        return Offer(
+            Suggestion(each.text, score, each.reason, each.edits, each.words, low_risk), each.premises
+        )
+
+    def _has_hits_as_typed(self) -> bool:
+        """Whether a document has all the words, and the characters of each in a row."""
+        tokens, entries = self.lattice.tokens, [arc.entry for arc in self._typed]
+        if not all(map(self.corpus.holds, entries)):
+            return False
+        evidence, touches = self.corpus.evidence(entries), touching(tokens)
+        return evidence.support > 0 and all(
+            evidence.gaps[i] in (Gap.NONE, Gap.SPACE)
+            for i in range(1, len(tokens))
+            if self.check.in_a_row
+            or (touches[i] and not (tokens[i - 1].script.is_spaced or tokens[i].script.is_spaced))
+        )
