@@ -94,7 +94,12 @@ class Doctor:
         hooked = set(filter(survey.is_hooked, pipelines))
         by_pipeline = len(pipelines) == 1 and bool(hooked)
         recorded = patterns.recorded(survey)
-        covering = {name: patterns.covering(recorded, name, each) for name, each in self._indices.items()}
+        asked = patterns.parse(self._index)
+        covering = {
+            name: patterns.covering(recorded, name, each)
+            for name, each in self._indices.items()
+            if patterns.covering(asked, name, each)  # `*` also stands for the system's own indices.
+        }
         self._attached = has_it and (by_pipeline or any(covering.values()))
         lost = [
             name for name, by in covering.items() if not (by or (by_pipeline and defaults[name] in hooked))

@@ -108,6 +108,16 @@ def test_where_the_plugin_cannot_run_install_points_to_the_proxy_and_doctor_work
     assert doctor.stdout.startswith("ok   cluster") and "start `didyoumean serve`" in doctor.stdout
 
 
+def test_a_star_leaves_out_names_that_start_with_a_dot(engine):
+    name, nobody = engine.index(["oak desk"]), f"127.0.0.1:{free_port()}"
+    engine.ok("PUT", f"/.{name}")
+    engine.created.append(f".{name}")
+    install(engine.url, f"*{name}")
+    for asked, finding in [(f"*{name}", "ok   install"), (f".{name}", "fail install")]:
+        place = ["--cluster", engine.url, "--index", asked, "--grpc", nobody, "--proxy", nobody]
+        assert finding in run("doctor", *place).stdout
+
+
 def test_doctor_names_an_index_that_a_reindex_left_out(engine, capsys):
     old, new, nobody = engine.index(["oak desk"]), engine.index(["oak desk"]), f"127.0.0.1:{free_port()}"
     alias = engine.alias(old, "live")

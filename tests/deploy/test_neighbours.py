@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -106,6 +107,10 @@ def test_of_one_names_sidecars_a_new_one_is_found_and_a_frozen_one_is_skipped(si
     def corrected():
         return site.engine.suggestions(site.index, TYPO["query"]) == FIXED
 
+    def goes_to(sidecar):
+        calls = sidecar.calls()
+        return all(corrected() for _ in range(5)) and sidecar.calls() == calls + 5
+
     def name_stands_for(*addresses):
         (site.node.home / "config/hosts").write_text("".join(f"{each} {NAME}\n" for each in addresses))
 
@@ -118,9 +123,9 @@ def test_of_one_names_sidecars_a_new_one_is_found_and_a_frozen_one_is_skipped(si
             assert all(corrected() for _ in range(10))
         finally:
             os.kill(frozen, signal.SIGCONT)
-        name_stands_for("127.0.0.1")
-        before = site.sidecar.calls()
-        wait_for(lambda: corrected() and site.sidecar.calls() > before + 1, 30)
+        for address, sidecar in [("127.0.0.2", new), ("127.0.0.1", site.sidecar)]:
+            name_stands_for(address)
+            wait_for(partial(goes_to, sidecar), 30)
 
 
 def test_a_backup_restored_where_there_is_no_plugin_can_be_searched(site):
