@@ -16,7 +16,8 @@ from sidecar.lists.editor import Editor
 from sidecar.lists.entries import Kind, make_entry
 from sidecar.quality.events import Offer, Search
 from sidecar.quality.journal import Journal
-from sidecar.quality.store import SEARCHES, open_store
+from sidecar.quality.location import open_store
+from sidecar.quality.store import SEARCHES
 
 sys.path.insert(0, "tests")
 from support import Sidecar, run

@@ -1,5 +1,5 @@
 # Example Prometheus rules for didyoumean. Scrape /metrics on each replica's admin port as the job "didyoumean".
-# The thresholds are starting points. Test changes with: promtool test rules tests/admin/alerts_test.yml
+# The thresholds are starting points. Test changes with: promtool test rules tests/serve/admin/alerts_test.yml
 groups:
   - name: didyoumean-quality
     rules:

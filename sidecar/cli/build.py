@@ -58,12 +58,12 @@ def build(
     if docs:  # first, since the cluster's address may come from the environment
         snapshot = publish_from_file(data, index, docs, field or [], encoding, given)
     elif cluster:
-        from sidecar.engine import cluster as engine
-        from sidecar.engine.learning import publish_from_cluster
-        from sidecar.engine.recipe import Recipe
+        from sidecar.cluster import connection
+        from sidecar.indexing.origin import Origin
+        from sidecar.indexing.publish import publish_from_cluster
 
-        source = engine.Cluster.parse(cluster, api_key, cluster_ca, cluster_cert, cluster_key)
-        snapshot = publish_from_cluster(data, source, Recipe(index, field or []), given)
+        source = connection.Cluster.parse(cluster, api_key, cluster_ca, cluster_cert, cluster_key)
+        snapshot = publish_from_cluster(data, source, Origin(index, field or []), given)
     else:
         raise UserError("name the documents with --cluster URL or --docs FILE")
     facts, seconds = snapshot.facts, round(time.monotonic() - started, 1)

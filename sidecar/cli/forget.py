@@ -26,8 +26,9 @@ def forget(
 ) -> None:
     """Erase every query that holds a text from the journal, the learnt logs and pairs, and the snapshots."""
     from sidecar.quality.forgetting import Unwanted, forget_in_indices, forget_in_journal
+    from sidecar.quality.location import open_store
     from sidecar.quality.sqlite import SqliteStore
-    from sidecar.quality.store import Store, open_store
+    from sidecar.quality.store import Store
 
     unwanted, journals = Unwanted(texts), dict[str, Store]()
     if redis:

@@ -11,9 +11,9 @@ from sidecar.cli.options import CLUSTER, DATA, INDEX, Json, option
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:
+    from sidecar.cluster.connection import Cluster
     from sidecar.deploy.plan import Plan
     from sidecar.deploy.survey import Survey
-    from sidecar.engine.cluster import Cluster
 
 app = typer.Typer()
 
@@ -33,8 +33,8 @@ def install(
     cluster_key: ClusterKey = None,
 ) -> None:
     """Have the plugin correct the searches on an index, alias or pattern."""
+    from sidecar.cluster.connection import Cluster
     from sidecar.deploy.attach import installing
-    from sidecar.engine.cluster import Cluster
 
     target = Cluster.parse(cluster, api_key, cluster_ca, cluster_cert, cluster_key)
     _carry_out(target, index, lambda survey: installing(survey, index, future=template), dry_run, json)
@@ -52,8 +52,8 @@ def uninstall(
     cluster_key: ClusterKey = None,
 ) -> None:
     """Undo `install`."""
+    from sidecar.cluster.connection import Cluster
     from sidecar.deploy.attach import uninstalling
-    from sidecar.engine.cluster import Cluster
 
     target = Cluster.parse(cluster, api_key, cluster_ca, cluster_cert, cluster_key)
     _carry_out(target, index, lambda survey: uninstalling(survey, index), dry_run, json)
@@ -64,8 +64,8 @@ def _carry_out(
 ) -> None:
     import msgspec
 
+    from sidecar.cluster.failures import connected
     from sidecar.deploy.survey import Survey
-    from sidecar.engine.failures import connected
 
     with connected(cluster, index, f"change what is installed for {index}") as client:
         plan = make(survey := Survey(client))
@@ -110,8 +110,8 @@ def doctor(
     import msgspec
 
     from sidecar.client import Client
+    from sidecar.cluster.connection import Cluster
     from sidecar.deploy.doctor import Doctor
-    from sidecar.engine.cluster import Cluster
     from sidecar.serve.address import Address
     from sidecar.serve.token import kept
     from sidecar.tls import Tls

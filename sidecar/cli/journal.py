@@ -129,6 +129,6 @@ def load(
 
 
 def _store(redis: str | None, data: Path | None, days: int | None = None) -> "Store":
-    from sidecar.quality.store import open_store
+    from sidecar.quality.location import open_store
 
     return open_store(redis, data, days=days, existing=True)

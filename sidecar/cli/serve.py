@@ -80,13 +80,14 @@ def serve(
     log_format: Annotated[str, option("log-format", "text or json.", "FORMAT")] = "text",
 ) -> None:
     """Run the sidecar, and a proxy in front of the cluster."""
-    from sidecar.engine import cluster as engine
+    from sidecar.cluster import connection
+    from sidecar.indexing.schedule import AutoTrain, TrainingSchedule
+    from sidecar.processes.log import FORMAT_VARIABLE
     from sidecar.quality.store import check_days
-    from sidecar.serve import app
     from sidecar.serve.address import Address
     from sidecar.serve.behaviour import Behaviours
-    from sidecar.serve.log import FORMAT_VARIABLE
-    from sidecar.serve.settings import AutoTrain, Settings, Training
+    from sidecar.serve.settings import Settings
+    from sidecar.serve.supervisor.supervise import supervise
     from sidecar.tls import Tls
 
     if not 1 <= deadline_ms <= 60_000:
@@ -105,7 +106,7 @@ def serve(
         data=data,
         indices=list(dict.fromkeys(index or [])),
         fields=field or [],
-        cluster=engine.Cluster.parse(cluster, api_key, cluster_ca, cluster_cert, cluster_key)
+        cluster=connection.Cluster.parse(cluster, api_key, cluster_ca, cluster_cert, cluster_key)
         if cluster
         else None,
         redis_url=redis,
@@ -119,8 +120,8 @@ def serve(
         proxy_tls=Tls(cluster_ca, proxy_cert, proxy_key),
         workers=workers,
         refresh_seconds=refresh_seconds,
-        training=Training(AutoTrain(auto_train), retrain_days, train_minutes),
+        training=TrainingSchedule(AutoTrain(auto_train), retrain_days, train_minutes),
         journal_days=journal_days,
     )
-    if not app.serve(settings):
+    if not supervise(settings):
         raise typer.Exit(1)

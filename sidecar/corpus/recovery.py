@@ -38,8 +38,8 @@ def pairs(versions: Iterable[Path]) -> list[Pair]:
     """The first release put them in a recipe. With none, the changed words teach a build the same slips."""
     for version in versions:
         with suppress(*_DAMAGE):
-            recipe = msgspec.json.decode((version / "recipe.json").read_bytes(), type=dict[str, Any])
-            return msgspec.convert(recipe["pairs"], list[Pair])
+            origin = msgspec.json.decode((version / "recipe.json").read_bytes(), type=dict[str, Any])
+            return msgspec.convert(origin["pairs"], list[Pair])
         with suppress(*_DAMAGE):
             return list(_changed_words(version))
     return []

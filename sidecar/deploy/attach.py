@@ -1,11 +1,11 @@
 """Plan `install` and `uninstall`, which record and erase name patterns."""
 
+from sidecar.cluster.mapping import matches
 from sidecar.deploy import patterns
 from sidecar.deploy.old_pipeline import OldPipeline
 from sidecar.deploy.plan import Plan
 from sidecar.deploy.plugin import USE_THE_PROXY
 from sidecar.deploy.survey import Survey, listed
-from sidecar.engine.mapping import matches
 from sidecar.errors import UserError
 
 

@@ -8,12 +8,11 @@ from typing import Literal
 import grpc
 
 from sidecar.client import Client, SidecarError
+from sidecar.cluster.connection import Cluster, Json
+from sidecar.cluster.failures import connected
+from sidecar.cluster.schema import Schema
 from sidecar.deploy import patterns, probes
 from sidecar.deploy.survey import NAME, SETTING, Survey, listed
-from sidecar.engine.cluster import Cluster
-from sidecar.engine.failures import connected
-from sidecar.engine.schema import Schema
-from sidecar.engine.search import Json
 from sidecar.errors import UserError
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from urllib.parse import quote
 
+from sidecar.cluster.connection import Json
+from sidecar.cluster.mapping import matches
 from sidecar.deploy.plan import Change
 from sidecar.deploy.survey import NAME, SETTING, Survey
-from sidecar.engine.mapping import matches
-from sidecar.engine.search import Json
 
 _USERS = "installed_for"
 _PER_REQUEST = 10

@@ -8,10 +8,10 @@ archived by such a node.
 from collections.abc import Iterable
 from hashlib import sha256
 
+from sidecar.cluster.connection import Json
+from sidecar.cluster.mapping import matches
 from sidecar.deploy.plan import Change
 from sidecar.deploy.survey import NAME, Survey
-from sidecar.engine.mapping import matches
-from sidecar.engine.search import Json
 from sidecar.errors import UserError
 
 _KEY = "didyoumean_pattern"

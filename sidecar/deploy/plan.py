@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from sidecar.cluster.connection import Json
 from sidecar.deploy.survey import Survey
-from sidecar.engine.search import Json
 
 
 @dataclass(frozen=True, slots=True)

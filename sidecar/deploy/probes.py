@@ -7,12 +7,12 @@ import msgspec
 import regex
 from opensearchpy import OpenSearch
 
-from sidecar.engine import checks
-from sidecar.engine.readings import Reading, readings
-from sidecar.engine.schema import Schema
-from sidecar.engine.search import Json, read_search
-from sidecar.engine.suggest import MODE_HEADER
+from sidecar.cluster.connection import MODE_HEADER, Json
+from sidecar.cluster.schema import Schema
 from sidecar.errors import UserError
+from sidecar.query import checks
+from sidecar.query.search import read_search
+from sidecar.query.user_text import Reading, readings
 from sidecar.text.scripts import UNBOUNDED
 
 _PHRASE = regex.compile(rf"[{UNBOUNDED}]{{4,10}}|(?:\p{{L}}+ )?\b[A-Za-z][a-z]{{4,}}\b")

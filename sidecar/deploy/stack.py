@@ -12,14 +12,14 @@ from urllib.parse import urljoin
 import urllib3
 from opensearchpy import helpers
 
+from sidecar.cluster.connection import Cluster
+from sidecar.cluster.failures import connected
 from sidecar.corpus import store
 from sidecar.deploy import servers
-from sidecar.engine.cluster import Cluster
-from sidecar.engine.failures import connected
+from sidecar.processes.children import environment, last_words
 from sidecar.serve import token
 from sidecar.serve.address import Address
 from sidecar.serve.admin.http import page_url
-from sidecar.serve.children import environment, last_words
 
 INDEX = "catalog"
 _COMMAND = [sys.executable, "-m", "sidecar"]

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from opensearchpy import OpenSearch, exceptions
 
-from sidecar.engine.search import Json
+from sidecar.cluster.connection import Json
 from sidecar.errors import UserError
 
 NAME = "didyoumean"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from sidecar.engine.cluster import Cluster
+from sidecar.cluster.connection import Cluster
 from sidecar.errors import UserError
 from sidecar.files import OBJECTS, TABLES
 from sidecar.files.encodings import Encodings, encoding_of
@@ -75,7 +75,7 @@ class Log:
         if isinstance(self._source, Path):
             records = self._from_file(self._source)
         else:
-            from sidecar.engine.scan import scan_sources
+            from sidecar.cluster.scan import scan_sources
 
             documents = chain.from_iterable(scan_sources(self._source, index) for index in indices)
             records = read_objects(enumerate(documents, 1), bad, self._field)

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from sidecar.engine.readings import readings
-from sidecar.engine.schema import Schema
-from sidecar.engine.suggest import CHECK_TAG
+from sidecar.cluster.schema import Schema
 from sidecar.files.lines import BadLines
 from sidecar.logs.records import Search
+from sidecar.query.suggest import CHECK_TAG
+from sidecar.query.user_text import readings
 from sidecar.times import parse_time
 
 _SLOW = re.compile(r'took_millis(?:\[|": ?)')

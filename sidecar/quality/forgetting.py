@@ -9,8 +9,8 @@ from sidecar.corpus import learnt, recovery, store
 from sidecar.corpus.build import build_snapshot
 from sidecar.corpus.learnt import Given, Learnt
 from sidecar.corpus.snapshot import Snapshot
-from sidecar.engine.recipe import Recipe
 from sidecar.errors import UserError
+from sidecar.indexing.origin import Origin
 from sidecar.quality.store import SAMPLES, SHOWN, STREAMS, Store
 from sidecar.text.fold import encodable, normal
 
@@ -95,8 +95,8 @@ def _forget_in(folder: Path, unwanted: Unwanted, result: Forgotten) -> None:
         result.has_models = True
     if not (version := store.current_in(folder)):
         return
-    snapshot, recipe = Snapshot.open(version), Recipe.of(version)
-    result.index = recipe.index if recipe else result.index
+    snapshot, origin = Snapshot.open(version), Origin.of(version)
+    result.index = origin.index if origin else result.index
     result.in_documents = any(map(unwanted.is_in, snapshot.fields.all()))
     # The snapshot may hold more than is learnt now: the first release kept e-mail addresses.
     if after != before or unwanted.is_in([recovery.log([version]), recovery.pairs([version])]):
@@ -105,7 +105,7 @@ def _forget_in(folder: Path, unwanted: Unwanted, result: Forgotten) -> None:
             folder,
             lambda known: build_snapshot(documents, known.log, analysis, result.index, known.pairs),
             Given(*after),
-            recipe.save if recipe else lambda _: None,
+            origin.save if origin else lambda _: None,
         )
         store.remove_earlier_versions(folder)
         result.rebuilt = True

@@ -1,8 +1,6 @@
-"""Where the journal is kept: Redis if there is one, else a SQLite file in the data folder."""
+"""What a store of the journal must do, and the bounds of what it holds."""
 
-import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from sidecar.errors import UserError
@@ -77,22 +75,3 @@ class Store(Protocol):
 def check_days(days: int | None) -> None:
     if not 0 <= (days or 0) <= COUNTER_DAYS:
         raise UserError(f"--journal-days must be from 0 to {COUNTER_DAYS}")
-
-
-def open_store(
-    redis_url: str | None, data: Path | None, *, days: int | None = None, existing: bool = False
-) -> Store:
-    """`existing` refuses a folder with no journal, whose empty report would hide a forgotten --redis."""
-    check_days(days)
-    if redis_url:
-        from sidecar.quality.redis import RedisStore
-
-        return RedisStore(redis_url, days)
-    if data:
-        from sidecar.quality.sqlite import SqliteStore
-
-        store = SqliteStore(data, days)
-        if existing and not os.path.exists(store.path):  # noqa: PTH110 - Path.exists raises if access is denied
-            raise UserError(f"{data} holds no journal: give the same --data and --redis as to serve")
-        return store
-    raise UserError("say where the journal is kept: --redis URL or --data DIR")

@@ -1,1 +1,1 @@
-"""The running sidecar: gRPC, the proxy and the admin port. Start reading at `app`, or at `proxy`."""
+"""The running sidecar, a package for each process and one for the admin. Start reading at `supervisor`."""

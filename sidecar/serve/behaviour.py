@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
+from sidecar.cluster.mapping import matches
 from sidecar.correct.suggestion import Policy
-from sidecar.engine.mapping import matches
 from sidecar.errors import UserError
 
 

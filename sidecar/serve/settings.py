@@ -2,27 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import Enum
 from pathlib import Path
 
-from sidecar.engine.cluster import Cluster
+from sidecar.cluster.connection import Cluster
+from sidecar.indexing.schedule import TrainingSchedule
 from sidecar.serve.address import Address
 from sidecar.serve.behaviour import Behaviours
 from sidecar.tls import Tls
-
-
-class AutoTrain(Enum):
-    GPU = "gpu"
-    ALWAYS = "always"
-    NEVER = "never"
-
-
-@dataclass(frozen=True, slots=True)
-class Training:
-    when: AutoTrain
-    days: float
-    """Models older than this are trained again. 0 for never."""
-    minutes: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +33,7 @@ class Settings:
     """What the proxy shows to the cluster, which is never the sidecar's own certificate."""
     workers: int
     refresh_seconds: float
-    training: Training
+    training: TrainingSchedule
     journal_days: int | None
     """How long the journal keeps texts. None for its own bounds."""
 

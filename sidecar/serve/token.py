@@ -1,6 +1,7 @@
 """The one token that guards the admin API, and the correction API beyond loopback."""
 
 import secrets
+from hmac import compare_digest
 from pathlib import Path
 
 from filelock import FileLock
@@ -8,6 +9,7 @@ from filelock import FileLock
 from sidecar.errors import UserError
 from sidecar.files.private import write_private
 
+NEEDED = "this needs the sidecar's token, sent as `authorization: Bearer TOKEN`"
 _SHORTEST = 16
 
 
@@ -41,3 +43,10 @@ def provide(given: str, data: Path) -> str:
             return kept(data)
     except OSError as error:
         raise UserError(f"cannot keep a token in {data} ({error.strerror}): give one with --token") from error
+
+
+def presented(header: object, token: str) -> bool:
+    """Whether the value of an `authorization` header holds the token. An empty token admits nobody."""
+    scheme, _, given = str(header).partition(" ")
+    same = compare_digest(given.strip().encode(errors="replace"), token.encode())
+    return same and bool(token) and scheme.lower() == "bearer"

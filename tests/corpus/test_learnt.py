@@ -7,14 +7,14 @@ import pytest
 from support import gateway
 
 from sidecar.cli.build import build
+from sidecar.cluster.connection import Cluster
 from sidecar.corpus import learnt, recovery, store
 from sidecar.corpus.build import build_snapshot
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.corrector import Corrector
-from sidecar.engine.cluster import Cluster
-from sidecar.engine.learning import replace_version
-from sidecar.engine.recipe import Recipe
 from sidecar.errors import UserError
+from sidecar.indexing.origin import Origin
+from sidecar.indexing.publish import replace_version
 
 TITLES = ["Copper kettle", "Leather wallet", "Linen curtain"]
 
@@ -69,13 +69,13 @@ def test_a_refresh_gives_way_to_a_build_that_ends_during_it(engine, files, tmp_p
 
     with gateway(engine.url, hold_the_scan) as front, ThreadPoolExecutor() as pool:
         cluster, version = Cluster.parse(front.url), store.current(tmp_path, index)
-        refresh = pool.submit(replace_version, tmp_path, cluster, Recipe(index), version)
+        refresh = pool.submit(replace_version, tmp_path, cluster, Origin(index), version)
         assert scanning.wait(60)
         build(tmp_path, index, engine.url, ["title"], log=files["log"], pairs=files["pairs"])
         go_on.set()
         refresh.result()
     assert known(tmp_path, index) == (["tin teapot"], True)
-    assert Recipe.of(store.current(tmp_path, index)).fields == ["title"]
+    assert Origin.of(store.current(tmp_path, index)).fields == ["title"]
 
 
 def test_a_damaged_log_stops_the_build_and_the_advice_works(files, tmp_path):

@@ -2,13 +2,13 @@ import json
 
 import pytest
 
+from sidecar.cluster.analysis import probe_analysis
+from sidecar.cluster.connection import Cluster
 from sidecar.corpus import store
 from sidecar.corpus.build import build_snapshot
 from sidecar.corpus.corpus import Analysis
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.correct.corrector import Corrector
-from sidecar.engine.analysis import probe_analysis
-from sidecar.engine.cluster import Cluster
 from sidecar.errors import UserError
 
 DOCUMENTS = [["Leather wallet", "Holds cards"], ["蓝牙耳机"], ["電子レンジ"]]

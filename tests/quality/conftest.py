@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from sidecar.quality.journal import Journal
-from sidecar.quality.store import Store, open_store
+from sidecar.quality.location import open_store
+from sidecar.quality.store import Store
 
 
 @pytest.fixture(params=["redis", "file"])

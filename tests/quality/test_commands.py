@@ -14,7 +14,8 @@ from sidecar.cli.main import app
 from sidecar.errors import UserError
 from sidecar.quality.events import Offer, Search
 from sidecar.quality.journal import Journal
-from sidecar.quality.store import DAY, open_store
+from sidecar.quality.location import open_store
+from sidecar.quality.store import DAY
 
 CATALOG = Path(sidecar.cli.__file__).with_name("catalog.txt")
 PAIR = {"typed": "wireles mouse", "suggested": "wireless mouse"}

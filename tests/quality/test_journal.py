@@ -14,8 +14,9 @@ from sidecar.errors import UserError
 from sidecar.quality.events import Offer, Search
 from sidecar.quality.feedback import feedback
 from sidecar.quality.journal import MAX_INDICES, MAX_WAITING, OTHER_INDICES, Journal, searches
+from sidecar.quality.location import open_store
 from sidecar.quality.report import report
-from sidecar.quality.store import DAY, SAMPLES, SEARCHES, SHOWN, open_store
+from sidecar.quality.store import DAY, SAMPLES, SEARCHES, SHOWN
 
 PAIR = {"typed": "wireles mouse", "suggested": "wireless mouse"}
 

@@ -13,15 +13,16 @@ from sidecar.cli.build import build
 from sidecar.cli.train import read_material
 from sidecar.corpus import store as folders
 from sidecar.corpus.snapshot import Snapshot
-from sidecar.engine.recipe import Recipe
 from sidecar.errors import UserError
+from sidecar.indexing.origin import Origin
 from sidecar.quality import audit
 from sidecar.quality.events import Offer, Search
 from sidecar.quality.feedback import feedback
 from sidecar.quality.forgetting import Unwanted, forget_in_journal
 from sidecar.quality.journal import Journal, searches
+from sidecar.quality.location import open_store
 from sidecar.quality.report import report
-from sidecar.quality.store import DAY, SEARCHES, open_store
+from sidecar.quality.store import DAY, SEARCHES
 
 PERSONAL = ["ann.lee@example.com", "０９０－１２３４－５６７８", "card 4111 1111 1111 1111"]
 TRACES = [b"ann.lee", "５６７８".encode(), b"-5678", b"4111 1111"]
@@ -118,7 +119,7 @@ def test_forget(engine, journal, where, tmp_path_factory):
     with pytest.raises(UserError):
         build(data, "never-built", docs=files / "absent.txt")
     before = Snapshot.open(folders.current(data, index))
-    recipe = Recipe.of(folders.current(data, index))
+    origin = Origin.of(folders.current(data, index))
     for typed in ("ＱＵＩＸＢＹ walet", "zelda quixby walet", "山田花子 財希", "copper ketle"):
         shown(journal, typed, "something")
     audit.sample(journal.store)
@@ -135,7 +136,7 @@ def test_forget(engine, journal, where, tmp_path_factory):
     after = Snapshot.open(version)
     assert all(after.token(word) < 0 for word in ("quixby", "zelda", "花"))
     assert [row[0] for row in after.queries.rows()] == ["tin teapot"]
-    assert (list(after.fields.all()), Recipe.of(version)) == (list(before.fields.all()), recipe)
+    assert (list(after.fields.all()), Origin.of(version)) == (list(before.fields.all()), origin)
     assert "copper kettle" in run("suggest", "--data", data, "--index", index, "copper kdl").stdout
     assert f"The documents of {index}" in run("forget", "leather wallet", *options(where)).stdout
 

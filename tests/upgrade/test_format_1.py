@@ -35,7 +35,7 @@ def test_a_snapshot_has_its_documents_log_and_pairs(command, data, index):
     )
 
 
-def test_a_snapshot_from_a_cluster_is_refreshed_by_its_recipe(engine, data):
+def test_a_snapshot_from_a_cluster_is_refreshed_as_it_was_built(engine, data):
     engine.created.append("from-cluster")
     for title in ("Copper kettle", "Velvet cushion"):
         engine.ok("POST", "/from-cluster/_doc?refresh", {"title": title, "note": "unread"})

@@ -10,7 +10,7 @@ import org.apache.lucene.util.UnicodeUtil;
 import org.opensearch.search.SearchHit;
 import org.opensearch.search.SearchHits;
 
-/** Whether the caller got a word back, letter for letter. The proxy's twin is sidecar/engine/literal.py. */
+/** Whether the caller got a word back, letter for letter. The proxy's twin is sidecar/query/literal.py. */
 final class Literal {
     private static final String INNER_HITS = "didyoumean";
     private static final List<String> METADATA = List.of("_routing", "_ignored");

@@ -16,10 +16,10 @@ from aiohttp import web
 from sidecar.errors import Unavailable, UserError
 from sidecar.serve import metrics
 from sidecar.serve.address import Address
-from sidecar.serve.admin.token import NEEDED, presented
+from sidecar.serve.token import NEEDED, presented
 
 if TYPE_CHECKING:
-    from sidecar.serve.admin.service import Admin
+    from sidecar.serve.admin.calls import Admin
 
 MAX_BODY_BYTES = 2**21
 _PAGE = Path(__file__).with_name("page")

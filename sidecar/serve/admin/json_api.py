@@ -4,7 +4,7 @@ import msgspec
 from google.protobuf import json_format
 
 from sidecar.errors import UserError
-from sidecar.serve.admin.service import Admin
+from sidecar.serve.admin.calls import Admin
 from sidecar.serve.v1 import admin_pb2 as pb
 
 METHODS = [*pb.DESCRIPTOR.services_by_name["AdminService"].methods_by_name, "SendUbiEvents"]

@@ -9,8 +9,8 @@ from google.protobuf.json_format import ParseDict
 from google.protobuf.message import Message
 
 from sidecar.errors import Unavailable, UserError
-from sidecar.serve.admin.service import Admin
-from sidecar.serve.admin.token import NEEDED, presented
+from sidecar.serve.admin.calls import Admin
+from sidecar.serve.token import NEEDED, presented
 from sidecar.serve.v1 import admin_pb2 as pb
 
 

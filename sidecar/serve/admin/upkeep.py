@@ -5,10 +5,10 @@ import threading
 import time
 
 from sidecar.errors import UserError
+from sidecar.processes.log import log
 from sidecar.quality import audit
 from sidecar.quality.journal import Journal
 from sidecar.serve import metrics
-from sidecar.serve.log import log
 
 _FLUSH_SECONDS = 0.5
 _REVIEW_SECONDS = 15

@@ -1,4 +1,4 @@
-"""The proxy's process, as `app` starts it."""
+"""The proxy's process, as the supervisor starts it."""
 
 import asyncio
 import socket
@@ -6,8 +6,8 @@ import socket
 import aiohttp
 from aiohttp import http_parser, web, web_protocol
 
-from sidecar.engine.cluster import CONNECT_SECONDS
-from sidecar.serve import children
+from sidecar.cluster.connection import CONNECT_SECONDS
+from sidecar.processes import children
 from sidecar.serve.address import BACKLOG
 from sidecar.serve.proxy.correctors import Correctors
 from sidecar.serve.proxy.forward import Forwarder

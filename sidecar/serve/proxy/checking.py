@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from sidecar.engine.literal import holding, pages
-from sidecar.engine.replies import emptiness
-from sidecar.engine.search import Json
+from sidecar.cluster.connection import Json
+from sidecar.query.literal import holding, pages
+from sidecar.query.replies import emptiness
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
 

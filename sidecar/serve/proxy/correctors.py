@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import grpc
 
-from sidecar.engine.limits import MAX_INDEX_LENGTH, MAX_PER_REPORT, MAX_REPLY_BYTES
+from sidecar.query.limits import MAX_INDEX_LENGTH, MAX_PER_REPORT, MAX_REPLY_BYTES
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 from sidecar.serve.v1.didyoumean_pb2_grpc import DidYouMeanServiceStub
 

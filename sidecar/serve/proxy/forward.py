@@ -5,9 +5,9 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from multidict import CIMultiDict
 
-from sidecar.engine.limits import MAX_BODY_BYTES, MAX_REPLY_BYTES
-from sidecar.engine.replies import HEAD_BYTES, starts_with_hits
-from sidecar.engine.suggest import MODE_HEADER
+from sidecar.cluster.connection import MODE_HEADER
+from sidecar.query.limits import MAX_BODY_BYTES, MAX_REPLY_BYTES
+from sidecar.query.replies import HEAD_BYTES, starts_with_hits
 from sidecar.serve.proxy.bodies import decoded, read_past, resumed
 from sidecar.serve.proxy.hook import Hook
 from sidecar.serve.proxy.route import Route, only_reads, search_route, target_of

@@ -5,9 +5,9 @@ import asyncio
 import msgspec
 from multidict import MultiMapping
 
-from sidecar.engine import msearch
-from sidecar.engine.limits import MAX_EMPTY_ITEMS
-from sidecar.engine.replies import emptiness, is_complete, starts_with_hits
+from sidecar.query import msearch
+from sidecar.query.limits import MAX_EMPTY_ITEMS
+from sidecar.query.replies import emptiness, is_complete, starts_with_hits
 from sidecar.serve.proxy.correctors import Correctors
 from sidecar.serve.proxy.rescue import Rescue, Sent, forgiving
 from sidecar.serve.proxy.route import Route

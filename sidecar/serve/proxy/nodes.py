@@ -8,9 +8,9 @@ from weakref import WeakSet
 
 from aiohttp import ClientResponse
 
-from sidecar.engine.cluster import Cluster, answers
+from sidecar.cluster.connection import Cluster, answers
+from sidecar.processes.log import log
 from sidecar.serve import metrics
-from sidecar.serve.log import log
 
 _PROBE_PAUSE_SECONDS = 1
 

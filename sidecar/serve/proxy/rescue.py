@@ -13,11 +13,12 @@ import grpc
 import msgspec
 from multidict import MultiMapping
 
-from sidecar.engine.limits import MAX_ASKS
-from sidecar.engine.replies import Emptiness, is_complete, with_ubi_of
-from sidecar.engine.search import Json, with_query
-from sidecar.engine.suggest import Entry, Option, has_options, with_suggestions
-from sidecar.serve.log import log
+from sidecar.cluster.connection import Json
+from sidecar.processes.log import log
+from sidecar.query.limits import MAX_ASKS
+from sidecar.query.replies import Emptiness, is_complete, with_ubi_of
+from sidecar.query.search import with_query
+from sidecar.query.suggest import Entry, Option, has_options, with_suggestions
 from sidecar.serve.proxy.checking import Checks
 from sidecar.serve.proxy.correctors import Connection
 from sidecar.serve.proxy.route import Route

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, quote, unquote
 
 from aiohttp import web
 
-from sidecar.engine.suggest import MODE_HEADER
+from sidecar.cluster.connection import MODE_HEADER
 
 _PATH = re.compile(r"(?P<index>/(?:_all|[^/_][^/]*))?/_(?P<multi>m?)search(?P<template>/template)?/?")
 _READ_BY_POST = re.compile(

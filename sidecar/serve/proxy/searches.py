@@ -8,9 +8,9 @@ from urllib.parse import urlencode
 import msgspec
 from multidict import MultiMapping
 
-from sidecar.engine import msearch
-from sidecar.engine.limits import MAX_REPLY_BYTES
-from sidecar.engine.search import Json
+from sidecar.cluster.connection import Json
+from sidecar.query import msearch
+from sidecar.query.limits import MAX_REPLY_BYTES
 from sidecar.serve import metrics
 from sidecar.serve.proxy.route import Route
 from sidecar.serve.proxy.upstream import Unanswered, Upstream

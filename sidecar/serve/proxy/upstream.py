@@ -6,8 +6,8 @@ import aiohttp
 from multidict import CIMultiDict, MultiMapping
 from yarl import URL
 
-from sidecar.engine.limits import MAX_REPLY_BYTES
-from sidecar.engine.suggest import CHECK_TAG
+from sidecar.query.limits import MAX_REPLY_BYTES
+from sidecar.query.suggest import CHECK_TAG
 from sidecar.serve.proxy.bodies import read_past
 from sidecar.serve.proxy.nodes import Hung, Nodes
 

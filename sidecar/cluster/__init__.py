@@ -1,0 +1,1 @@
+"""Talking to the cluster: the connection, mappings, analysis and scanning."""

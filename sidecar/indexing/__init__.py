@@ -1,0 +1,1 @@
+"""What keeps a snapshot and its models current."""

@@ -1,0 +1,50 @@
+"""Long work in a process of its own, so that its memory and its CPU time are not the corrector's."""
+
+import os
+import runpy
+import sys
+import threading
+from asyncio.subprocess import DEVNULL, PIPE
+from collections.abc import Callable
+from functools import partial
+
+from sidecar.errors import UserError
+from sidecar.processes import children
+
+
+async def run(job: Callable[[], object]) -> None:
+    """`job` must be picklable. Raises UserError with the last thing that it said, if it fails."""
+    process = await children.start(__name__, job, stdout=DEVNULL, stderr=PIPE)
+    assert process.stderr is not None
+    try:
+        errors = await process.stderr.read()
+        await process.wait()
+    finally:
+        await children.stop(process)
+    if process.returncode:
+        raise children.last_words(errors, process.returncode)
+
+
+def command(*arguments: object) -> Callable[[], object]:
+    """The job of running `didyoumean ARGUMENTS`."""
+    return partial(_run_command, [*map(str, arguments)])
+
+
+def _run_command(arguments: list[str]) -> None:
+    sys.argv[1:] = arguments
+    runpy.run_module("sidecar", run_name="__main__")
+
+
+def _end_with_the_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    given = children.orders()
+    threading.Thread(target=_end_with_the_parent, daemon=True).start()
+    os.nice(5)
+    try:
+        given()
+    except UserError as error:
+        sys.exit(str(error))

@@ -1,0 +1,1 @@
+"""What every process of a running sidecar needs: starting and stopping children, and logging."""

@@ -1,0 +1,146 @@
+"""Check queries: the caller's own search with the text replaced, made to return the fields that it searched.
+
+`fields` rather than `_source` or highlights, since it follows multi-fields and field aliases and analyses
+nothing.
+"""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from sidecar.cluster.connection import Json
+from sidecar.correct.visibility import Premise
+from sidecar.query.clauses import Path, at, replaced
+from sidecar.query.literal import INNER_HITS
+from sidecar.query.suggest import CHECK_TAG
+from sidecar.query.user_text import Reading
+from sidecar.text.fold import normal
+
+_SIZES = (3, 50, 1000)
+"""The first page nearly always holds the word. The others are for `sheets` where most hits say `sheet`."""
+_MAX_INNER_HITS = 100  # the engine's default limit
+_REPLY_BUDGET = 4 << 20
+"""A larger page is asked for only if the last one suggests that it will stay under this many bytes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    body: bytes
+    full_page: int = 0
+    max_reply_bytes: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """proto/didyoumean/v1 says how to run one."""
+
+    word: str
+    attempts: list[Attempt]
+    fallback: Attempt
+
+
+def check(search: Json, reading: Reading, premise: Premise, text: str | None = None) -> Check:
+    """Can the caller find `text`, in a hit that bears the premise out? With no `text`, the premise's own."""
+    fields, word = _searched(reading), premise.word
+    if text is None or premise.in_a_row:
+        text = reading.words.swapped_for(premise.text)
+    search = rewritten(search, reading, text)
+    if premise.in_a_row:
+        search = _requiring(search, reading, fields, [premise.text], type="phrase")
+        if not word:
+            only = Attempt(_fetching(search, {}, 1, ()))
+            return Check("", [only], only)
+    elif reading.is_loose and premise.text != word:
+        search = _requiring(search, reading, fields, premise.text.split(), operator="and")
+    quick = _steered(search, reading, fields, text, word, rank=False)
+    thorough = _steered(search, reading, fields, text, word, rank=True)
+    fetched = {joins: reading.schema.with_copied(names) for joins, names in fields.items()}
+    attempts: list[Attempt] = []
+    for size, following in zip(_SIZES, [*_SIZES[1:], None], strict=True):
+        body = _fetching(thorough if attempts else quick, fetched, size, ("fields", "stored_fields"))
+        attempts.append(Attempt(body, size, _REPLY_BUDGET * size // following if following else 0))
+    return Check(normal(word), attempts, Attempt(_fetching(thorough, fetched, _SIZES[1], ("stored_fields",))))
+
+
+def rewritten(search: Json, reading: Reading, text: str) -> Json:
+    for clause, _ in reading.clauses:
+        search = replaced(search, clause.text_path, text)
+    return search
+
+
+def with_all_words(search: Json, reading: Reading) -> bytes:
+    """A search for one document that matches all the words as they were typed."""
+    search = _requiring(search, reading, _searched(reading), reading.words.plain.split(), operator="and")
+    return _fetching(search, {}, 1, ())
+
+
+def _searched(reading: Reading) -> dict[tuple[Path, ...], list[str]]:
+    """The fields, by the nested queries around their clauses."""
+    fields: dict[tuple[Path, ...], list[str]] = {}
+    for clause, searched in reading.clauses:
+        known = fields.setdefault(clause.place.joins, [])
+        known += [name for name in searched if name not in known]
+    return fields
+
+
+def _requiring(
+    search: Json, reading: Reading, fields: dict[tuple[Path, ...], list[str]], words: list[str], **how: str
+) -> Json:
+    """Word by word, since `red kettle` may well have `red` in one field and `kettle` in another."""
+    for clause, _ in reading.clauses if words else ():
+        names = fields[clause.place.joins]
+        each = [_match(word, names, zero_terms_query="all", **how) for word in words]
+        search = _wrapped(search, clause.place.path, {"filter": each})
+    return search
+
+
+def _wrapped(search: Json, path: Path, extra: Json) -> Json:
+    wrapped: Json = replaced(search, path, {"bool": {"must": at(search, path), **extra}})
+    return wrapped
+
+
+def _steered(
+    search: Json,
+    reading: Reading,
+    fields: dict[tuple[Path, ...], list[str]],
+    text: str,
+    word: str,
+    *,
+    rank: bool,
+) -> Json:
+    """Narrow each clause to hits that may hold the word, and perhaps put the likeliest first."""
+    for clause, _ in reading.clauses if word else ():
+        names, extra = fields[clause.place.joins], {}
+        if clause.loose:
+            # A dictionary analyzer may cut the word otherwise alone than it does in the whole text.
+            either = [_match(each, names, operator="and", zero_terms_query="all") for each in (word, text)]
+            extra["filter"] = {"bool": {"should": either}}
+        # A scoring clause could lift a hit over `min_score`.
+        if rank and not clause.place.scored:
+            # Adjacent characters, and a sub-field that does not stem, both favour the literal word.
+            both = [*names, *(f"{name}.*" for name in names)]
+            extra["should"] = _match(word, both, type="phrase", tie_breaker=1, boost=100)
+        if extra:
+            search = _wrapped(search, clause.place.path, extra)
+    return search
+
+
+def _match(text: str, fields: list[str], **options: object) -> Json:
+    return {"multi_match": {"query": text, "fields": fields, "lenient": True, **options}}
+
+
+def _fetching(
+    search: Json, fields: dict[tuple[Path, ...], list[str]], size: int, ways: tuple[str, ...]
+) -> bytes:
+    """A nested clause is answered by inner hits, as the caller's filters may hide a hit's other objects."""
+
+    def fetch(joins: tuple[Path, ...]) -> Json:
+        return {"_source": False, **(dict.fromkeys(ways, fields[joins]) if joins in fields else {})}
+
+    levels = dict.fromkeys(joins[: depth + 1] for joins in fields for depth in range(len(joins)))
+    for number, joins in enumerate(levels):
+        inner = {"name": f"{INNER_HITS}-{number}", "size": min(size, _MAX_INNER_HITS), **fetch(joins)}
+        search = replaced(search, (*joins[-1], "inner_hits"), inner)
+    return msgspec.json.encode(
+        {**search, **fetch(()), "size": size, "track_total_hits": False, "stats": [CHECK_TAG]}
+    )

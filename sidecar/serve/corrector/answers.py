@@ -1,0 +1,126 @@
+"""The work behind Correct and Rescue."""
+
+import msgspec
+
+from sidecar.cluster.connection import Json
+from sidecar.correct.suggestion import Matching, Suggestion
+from sidecar.correct.visibility import Premise, Visibility
+from sidecar.query import checks
+from sidecar.query.limits import MAX_CHANGED_WORDS, MAX_CHECK_BYTES, MAX_PREMISES
+from sidecar.query.search import read_search
+from sidecar.query.suggest import highlighted, utf16_length
+from sidecar.query.user_text import Reading, readings
+from sidecar.serve.behaviour import Mode, Trigger
+from sidecar.serve.scope import Scope
+from sidecar.serve.v1 import didyoumean_pb2 as pb
+
+_MATCHING = {pb.MATCHING_ANY_WORD: Matching.ANY_WORD, pb.MATCHING_PHRASE: Matching.PHRASE}
+_OFFERED, _ASSUMED = "+", "?"
+
+
+def correct(request: pb.CorrectRequest, scope: Scope) -> pb.CorrectResponse:
+    answer = scope.answer(request.text, _MATCHING.get(request.matching, Matching.ALL_WORDS))
+    return pb.CorrectResponse(suggestions=[_suggestion(each.suggestion) for each in answer.offers])
+
+
+def rescue(request: pb.RescueRequest, scope: Scope) -> pb.RescueResponse:
+    """With no candidates, it still has the user's text, if the search had any."""
+    behaviour, response = scope.behaviour, pb.RescueResponse()
+    if request.has_hits and behaviour.trigger is not Trigger.ALL_WORDS:
+        return response
+    search = read_search(request.body, request.params, total_unknown=request.total_unknown)
+    if search is None or not search.may_show(behaviour.suggester):
+        return response
+    for number, reading in enumerate(readings(search.deciding, scope.schema)):
+        response.text = response.text or reading.words.typed
+        if request.has_hits and not reading.is_loose:
+            continue
+        offered = _offer(request, response, search.deciding, reading, str(number), scope)
+        if request.has_hits and (offered or response.premises):
+            response.must_be_empty = checks.with_all_words(search.deciding, reading)
+        elif behaviour.mode is Mode.REPLACE and search.replaceable and _is_low_risk(offered):
+            query = checks.rewritten(search.deciding, reading, offered[0].text)["query"]
+            response.replacement.query = msgspec.json.encode(query)
+            response.replacement.suggester = f"{behaviour.suggester}_replaced"
+        if offered:
+            response.text, response.length = reading.words.typed, utf16_length(reading.words.typed)
+            break
+    if (response.candidates or response.premises) and behaviour.mode is not Mode.SHADOW:
+        response.suggester = behaviour.suggester
+    return response
+
+
+def failed_offers(request: pb.RescueRequest) -> int:
+    """How many checks of earlier answers' candidates have failed."""
+    return sum(key.startswith(_OFFERED) for key in request.failed_premises)
+
+
+def _is_low_risk(offered: list[Suggestion]) -> bool:
+    return len(offered) == 1 and offered[0].low_risk
+
+
+def _offer(
+    request: pb.RescueRequest,
+    response: pb.RescueResponse,
+    search: Json,
+    reading: Reading,
+    name: str,
+    scope: Scope,
+) -> list[Suggestion]:
+    """Add a reading's candidates and premises to the response, and return the candidates' suggestions.
+
+    On the wire a premise is its role, the reading's one-character `name`, and its key.
+    """
+    failed = {key[2:] for key in request.failed_premises if key[1:2] == name}
+    visibility = Visibility(failed, reading.any_word_is_enough and not request.has_hits)
+    matching = Matching.ALL_WORDS if request.has_hits else reading.matching
+    answer, offered, checked = scope.answer(reading.words.plain, matching, visibility), [], set[Premise]()
+    for plain, premises in answer.offers:
+        suggestion = reading.words.put_back(plain)
+        if not suggestion or len(suggestion.words) > MAX_CHANGED_WORDS:
+            continue
+        candidate = pb.Candidate(
+            suggestion=_suggestion(suggestion), highlighted=highlighted(reading.words.typed, suggestion.edits)
+        )
+        # All its digits would show how often the words occur in documents that the caller cannot see.
+        candidate.suggestion.score = round(suggestion.score, 2)
+        for premise in premises:
+            # A pin's premise names no text, but under the wider trigger a hit must have all its words too.
+            whole = premise._replace(text=premise.text or plain.text * request.has_hits)
+            check = checks.check(search, reading, whole, suggestion.text)
+            candidate.checks.append(_check(check, _OFFERED + name + premise.key))
+        if response.ByteSize() + candidate.ByteSize() > MAX_CHECK_BYTES:
+            break
+        response.candidates.append(candidate)
+        offered.append(suggestion)
+        checked.update(premises)
+    others = [each for each in dict.fromkeys(answer.premises) if each not in checked and request.asks_left]
+    for premise in others[:MAX_PREMISES]:
+        if response.ByteSize() < MAX_CHECK_BYTES:
+            response.premises.append(
+                _check(checks.check(search, reading, premise), _ASSUMED + name + premise.key)
+            )
+    return offered
+
+
+def _check(check: checks.Check, premise: str) -> pb.Check:
+    attempts = map(_attempt, check.attempts)
+    return pb.Check(word=check.word, attempts=attempts, fallback=_attempt(check.fallback), premise=premise)
+
+
+def _attempt(attempt: checks.Attempt) -> pb.Attempt:
+    return pb.Attempt(body=attempt.body, full_page=attempt.full_page, max_reply_bytes=attempt.max_reply_bytes)
+
+
+def _suggestion(suggestion: Suggestion) -> pb.Suggestion:
+    edits = [
+        pb.Edit(start=edit.start, end=edit.end, replacement=edit.replacement) for edit in suggestion.edits
+    ]
+    return pb.Suggestion(
+        text=suggestion.text,
+        score=suggestion.score,
+        reason=suggestion.reason,
+        edits=edits,
+        words=suggestion.words,
+        low_risk=suggestion.low_risk,
+    )

@@ -1,0 +1,1 @@
+"""The parent process, which starts the proxy and the correctors."""

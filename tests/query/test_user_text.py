@@ -1,0 +1,207 @@
+"""Finding the user's text, and putting a correction back into it."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import match
+
+from sidecar.cluster.schema import Schema
+from sidecar.correct.suggestion import Edit, Matching, Suggestion, apply_edits
+from sidecar.correct.visibility import Premise
+from sidecar.query import checks, syntax
+from sidecar.query.search import read_search
+from sidecar.query.user_text import readings
+
+MAPPING = {"properties": {"title": {"type": "text"}, "body": {"type": "text"}, "tenant": {"type": "keyword"}}}
+SCHEMA = Schema.of([{"mappings": MAPPING, "settings": {}}])
+TYPO = match("walet")
+
+
+def plain(query, schema=SCHEMA):
+    return [reading.words.plain for reading in readings({"query": query}, schema)]
+
+
+def nest(depth):
+    return {"bool": {"must": nest(depth - 1)}} if depth else TYPO
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"match": {"title": "walet"}},
+        {"match_phrase": {"title": "walet"}},
+        {"multi_match": {"query": "walet", "fields": ["title^3", "b*"]}},
+        {"combined_fields": {"query": "walet", "fields": ["title", "body"]}},
+        {"query_string": {"query": "walet"}},
+        {"simple_query_string": {"query": "walet"}},
+        {"match_phrase_prefix": {"title": "walet le"}},
+        {"match_bool_prefix": {"title": {"query": "walet le"}}},
+        {"multi_match": {"query": "walet le", "type": "bool_prefix"}},
+        {"bool": {"should": [TYPO, {"match_phrase": {"body": "walet"}}]}},
+        {"bool": {"must": TYPO, "filter": match("acme", "body"), "must_not": [match("used")]}},
+        {"bool": {"must": [match("acme", "tenant"), {"term": {"body": "red"}}, TYPO]}},
+        {"dis_max": {"queries": [TYPO]}},
+        {"function_score": {"query": TYPO, "functions": [{"filter": match("new"), "weight": 2}]}},
+        {"script_score": {"query": TYPO}},
+        {"boosting": {"positive": TYPO, "negative": match("used")}},
+        {"nested": {"path": "n", "query": match("walet", "n.text")}},
+        nest(30),
+    ],
+)
+def test_the_text_is_found(query):
+    assert plain(query) == ["walet"]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"constant_score": {"filter": TYPO}},
+        {"term": {"title": "walet"}},
+        {"match": {"title": 7}},
+        {"match_phrase_prefix": {"title": "wal"}},
+        match("walet", "tenant"),
+        match("w" * 5000),
+        nest(40),
+        {"bool": {"should": [TYPO] * 2000}},
+    ],
+)
+def test_nothing_to_correct(query):
+    assert plain(query) == []
+
+
+def test_without_a_mapping_two_texts_are_ambiguous():
+    assert plain(TYPO, Schema()) == ["walet"]
+    assert plain({"bool": {"must": [TYPO, match("acme", "tenant")]}}, Schema()) == []
+
+
+def test_prefix_queries():
+    assert plain({"match_phrase_prefix": {"title": "篮牙耳机pr"}}) == ["篮牙耳机"]
+    assert plain({"match_phrase_prefix": {"title": "篮牙耳机"}}) == ["篮牙耳机"]
+    both = [{kind: {"title": "red walet"}} for kind in ("match", "match_phrase_prefix")]
+    assert plain({"bool": {"should": both}}) == ["red", "red walet"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "words"),
+    [
+        ("query_string", "a AND b OR (c && d) || +e", ["a b c d e"]),
+        ("query_string", 'a NOT b -c !d -(e f) NOT "g h" NOT title:i j', ["a j"]),
+        ("query_string", "a b* c?d /e f/ g~1 h^2 n:[1 TO 5] n:>3 _exists_:body", ["a h"]),
+        ("query_string", 'tenant:acme title:(a b) title : "c d"~2 e', ["e", "a b c d"]),
+        ("query_string", r"C++ wi-fi 3\/4 ANDROID - NOTE", ["C++ wi-fi 3/4 ANDROID NOTE"]),
+        ("query_string", '"unfinished', []),
+        ("simple_query_string", 'a +b | "c d"~2 -e -(f) g* h~1 AND i:j', ["a b c d AND i:j"]),
+        ("simple_query_string", '("unfinished', ["unfinished"]),
+    ],
+)
+def test_only_positive_words_are_taken_from_syntax(kind, text, words):
+    assert plain({kind: {"query": text}}) == words
+
+
+@pytest.mark.parametrize(
+    ("query", "matching"),
+    [
+        (TYPO, Matching.ALL_WORDS),
+        ({"match": {"title": "a b"}}, Matching.ANY_WORD),
+        ({"match": {"title": {"query": "a b", "minimum_should_match": "100%"}}}, Matching.ALL_WORDS),
+        ({"match_phrase": {"title": "a b"}}, Matching.PHRASE),
+        ({"query_string": {"query": '"a b"'}}, Matching.PHRASE),
+        ({"query_string": {"query": "a AND b"}}, Matching.ALL_WORDS),
+    ],
+)
+def test_matching(query, matching):
+    assert readings({"query": query}, SCHEMA)[0].matching is matching
+
+
+def put_back(kind, text, choose_edit):
+    words = readings({"query": {kind: {"query": text}}}, SCHEMA)[0].words
+    edits = (choose_edit(words.plain),)
+    return words.put_back(Suggestion(apply_edits(words.plain, edits), 1, "", edits, ()))
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "old", "new", "result"),
+    [
+        ("query_string", 'title:"desk lmap"', "lmap", "lamp", 'title:"desk lamp"'),
+        ("query_string", r"3\/4 hoze NOT hoze", "hoze", "hose", r"3\/4 hose NOT hoze"),
+        ("query_string", "tooth brush AND red", "tooth brush", "toothbrush", "toothbrush AND red"),
+        ("query_string", "tooth AND brush", "tooth brush", "toothbrush", None),
+        ("query_string", "title:castiron", "castiron", "cast iron", "title:(cast iron)"),
+        ("query_string", "rezero", "rezero", "Re:Zero!", r"Re\:Zero\!"),
+        ("query_string", "salt adn oil", "adn", "AND", r"salt \AND oil"),
+        ("query_string", "salt ANDD oil", "DD", "D", None),
+        ("query_string", '"a b"', "b", '5" b', r'"a 5\" b"'),
+        ("simple_query_string", "cpp -java", "cpp", "C++", r"C\+\+ -java"),
+    ],
+)
+def test_a_replacement_stays_text(kind, text, old, new, result):
+    fixed = put_back(kind, text, lambda words: Edit(words.index(old), words.index(old) + len(old), new))
+    assert (fixed and fixed.text) == result
+
+
+PIECES = st.sampled_from([*'ab蓝😀 ()"+-!:^~*?/\\[]|<', " ", "AND", " OR ", "NOT ", "title:", "lamp"])
+TEXTS = st.lists(PIECES, max_size=12).map("".join)
+
+
+@given(st.sampled_from(["query_string", "simple_query_string"]), TEXTS, TEXTS, st.data())
+def test_a_rewrite_changes_only_its_edits_and_adds_no_syntax(kind, text, replacement, data):
+    text = "lamp " + text
+    if not plain({kind: {"query": text}}):
+        assert kind == "query_string"  # the simple syntax has no malformed text
+        return
+
+    def edit(words):
+        start = data.draw(st.integers(0, len(words)))
+        return Edit(start, data.draw(st.integers(start, len(words))), replacement)
+
+    if fixed := put_back(kind, text, edit):
+        dialect = syntax.LUCENE if kind == "query_string" else syntax.SIMPLE
+        assert apply_edits(text, fixed.edits) == fixed.text
+        assert syntax.parse(fixed.text, dialect).rest == syntax.parse(text, dialect).rest
+
+
+KEYS = [
+    "bool",
+    "must",
+    "should",
+    "filter",
+    "match",
+    "multi_match",
+    "query_string",
+    "nested",
+    "query",
+    "fields",
+    "title",
+    "path",
+    "type",
+]
+JSON = st.recursive(
+    st.none() | st.integers(0, 3) | st.just("walet"),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=2),
+)
+
+
+@given(JSON, JSON)
+def test_a_check_keeps_every_filter_and_leaves_the_search_alone(other, guard):
+    search = {"query": {"bool": {"must": [TYPO, other], "filter": guard}}, "post_filter": guard}
+    before = json.dumps(search)
+    reading = readings(search, SCHEMA)[0]
+    check = checks.check(search, reading, Premise("wallet", "wallet"), "wallet")
+    for attempt in [*check.attempts, check.fallback]:
+        body = json.loads(attempt.body)
+        assert body["query"]["bool"]["filter"] == body["post_filter"] == guard
+    assert json.dumps(search) == before
+
+
+def test_a_check_drops_what_only_shapes_the_reply():
+    kept = {"query": TYPO, "post_filter": {}, "min_score": 1, "runtime_mappings": {}, "pit": {"id": "x"}}
+    dropped = dict.fromkeys(["aggs", "sort", "highlight", "suggest", "collapse", "rescore", "search_after"])
+    body = json.dumps({**kept, **dropped, "from": 20, "ext": {"ubi": {}, "own": 1}}).encode()
+    assert read_search(body, {}).deciding == {**kept, "ext": {"own": 1}}
+
+
+@given(st.binary(max_size=20) | JSON.map(lambda value: json.dumps({"size": value}).encode()))
+def test_a_body_with_no_query_is_left_alone(body):
+    assert read_search(body, {}) is None
