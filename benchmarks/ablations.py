@@ -22,13 +22,13 @@ from sidecar.logs.pairs import read_pairs
 from sidecar.logs.queries import read_queries
 from sidecar.models import scripts
 from sidecar.models.catalog import Catalog
-from sidecar.models.catalog_course import CatalogCourse
-from sidecar.models.course import Course
-from sidecar.models.fitting import Fitting
+from sidecar.models.catalog_task import CatalogTask
 from sidecar.models.guide import Guide
-from sidecar.models.guide_course import GuideCourse
-from sidecar.models.material import Material, query_weights
+from sidecar.models.guide_task import GuideTask
 from sidecar.models.presets import PRESETS
+from sidecar.models.task import Task
+from sidecar.models.trainer import Trainer
+from sidecar.models.training_data import TrainingData, query_weights
 from sidecar.models.typos import Slip
 from sidecar.quality.evaluation import Outcome, figures
 from tools.suites import Suite
@@ -42,10 +42,10 @@ COLUMNS = ("precision", "recall", "f1", "cer")
 BATCH = 32
 
 
-def trained(course: Course[Any], seconds: float) -> Correct:
-    for _ in Fitting(course, torch.device("cpu")).run(seconds, time.process_time):
+def trained(task: Task[Any], seconds: float) -> Correct:
+    for _ in Trainer(task, torch.device("cpu")).run(seconds, time.process_time):
         pass
-    correct: Correct = course.model.correct
+    correct: Correct = task.model.correct
     return correct
 
 
@@ -56,10 +56,10 @@ def model_file(data: Path, index: str, kind: str) -> Path:
 
 
 def guide_ablations(log: Path, seconds: float) -> Variants:
-    material = Material([], query_weights(list(read_queries(log))), ["zh"])
+    dataset = TrainingData([], query_weights(list(read_queries(log))), ["zh"])
     for views in (["phonetic"], ["fuzzy"], ["visual"], ["phonetic", "visual"]):
         torch.manual_seed(0)
-        yield " and ".join(views), trained(GuideCourse(material, PRESETS["guide"]["small"], views), seconds)
+        yield " and ".join(views), trained(GuideTask(dataset, PRESETS["guide"]["small"], views), seconds)
 
 
 def guide_decoders(data: Path) -> Variants:
@@ -89,8 +89,8 @@ def catalog_ablations(titles: list[str], seconds: float) -> Variants:
         ("script-aware noise, not normalised", None, scripts.simplify),
     ]:
         torch.manual_seed(0)
-        course = CatalogCourse(Material(titles, {}, ["ja"]), PRESETS["catalog"]["small"], typos, normalise)
-        yield name, trained(course, seconds)
+        task = CatalogTask(TrainingData(titles, {}, ["ja"]), PRESETS["catalog"]["small"], typos, normalise)
+        yield name, trained(task, seconds)
 
 
 def by_symspell(titles: list[str], unit: str, distance: int) -> Correct:

@@ -13,8 +13,8 @@ from string import ascii_lowercase
 from typing import Any
 
 from sidecar.lists.editor import Editor
-from sidecar.lists.entries import Kind, make_entry
-from sidecar.quality.events import Offer, Search
+from sidecar.lists.entries import ListKind, make_entry
+from sidecar.quality.events import EmptySearch, ShownOffer
 from sidecar.quality.journal import Journal
 from sidecar.quality.location import open_store
 from sidecar.quality.store import SEARCHES
@@ -41,11 +41,13 @@ def fill(data: Path) -> None:
         return "".join(chance.choices(ascii_lowercase, k=length))
 
     run("build", "--data", data, "--index", "shop", "--docs", "sidecar/cli/catalog.txt").check_returncode()
-    Editor(None, data).add(make_entry(Kind.WHITELIST, word(11)) for _ in range(ENTRIES))
+    Editor(None, data).add(make_entry(ListKind.WHITELIST, word(11)) for _ in range(ENTRIES))
     journal = Journal(open_store(None, data))
     for number in range(1, SEARCHES.entries + 1):
         journal.record(
-            Search(index="shop", typed=f"{word(6)} lamp", offers=(Offer("desk lamp"),) * (number % 2))
+            EmptySearch(
+                index="shop", typed=f"{word(6)} lamp", offers=(ShownOffer("desk lamp"),) * (number % 2)
+            )
         )
         if not number % 10_000:
             journal.flush()

@@ -36,7 +36,7 @@ from sidecar.cli.build import build
 from sidecar.cli.install import install
 from sidecar.corpus import store
 from sidecar.lists.editor import Editor
-from sidecar.lists.entries import Kind, make_entry
+from sidecar.lists.entries import ListKind, make_entry
 
 DEADLINE_MS = 500
 SLACK_MS = 250
@@ -83,7 +83,7 @@ class Rig:
     def recover(self) -> None:
         """Until both sidecars are ready, and all hooks correct and honour every pin, a new one included."""
         self._pins.append(typed := f"pin{len(self._pins)}")
-        Editor(self.redis_url, None).add([make_entry(Kind.PINNED, typed, "kettle")], by="the fault run")
+        Editor(self.redis_url, None).add([make_entry(ListKind.PINNED, typed, "kettle")], by="the fault run")
         for sidecar in self.sidecars:
             sidecar.wait_until_ready()
         expected = [(TYPO["query"], FIXED), *((match(each), ["kettle"]) for each in self._pins)]

@@ -28,7 +28,7 @@ from sidecar.correct.corrector import Corrector
 from sidecar.correct.rules import NO_RULES, Rules
 from sidecar.kernels import compile_kernels
 from sidecar.lists.editor import Editor
-from sidecar.lists.entries import Kind, make_entry
+from sidecar.lists.entries import ListKind, make_entry
 from sidecar.lists.live import rules_in
 
 app = typer.Typer(add_completion=False)
@@ -51,7 +51,7 @@ _LINES: dict[str, Callable[[datetime, int, str, int], str]] = {
 def whitelist(entries: int = 1_000_000, queries: int = 200, rounds: int = 9) -> None:
     """Correct the same queries with no lists and with a whitelist, taking turns."""
     with TemporaryDirectory() as folder:
-        Editor(None, Path(folder)).add(make_entry(Kind.WHITELIST, term) for term in _names(entries))
+        Editor(None, Path(folder)).add(make_entry(ListKind.WHITELIST, term) for term in _names(entries))
         started = time.process_time()
         rules = rules_in(Path(folder), "shop")
         print(f"loading {entries:,} entries: {time.process_time() - started:.1f} s")

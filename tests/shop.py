@@ -7,7 +7,7 @@ from urllib.parse import quote
 from support import Engine, match
 
 from sidecar.lists.editor import Editor
-from sidecar.lists.entries import Kind, make_entry
+from sidecar.lists.entries import ListKind, make_entry
 
 TYPO, RIGHT = {"query": match("leather walet")}, {"query": match("leather wallet")}
 PINNED = {"query": match("billfold")}
@@ -79,7 +79,7 @@ def open_shop(engine: Engine) -> str:
 
 def pin(data: Path) -> None:
     """Gives PINNED a fix that replace mode applies."""
-    Editor(None, data).add([make_entry(Kind.PINNED, "billfold", "wallet")], by="a test")
+    Editor(None, data).add([make_entry(ListKind.PINNED, "billfold", "wallet")], by="a test")
 
 
 def short(value: object) -> str:

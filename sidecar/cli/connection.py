@@ -9,4 +9,6 @@ ApiKey = Annotated[str | None, option("api-key", "An API key for the cluster.", 
 ClusterCa = Annotated[Path | None, option("cluster-ca", "The CA of the cluster's certificate.", "PEM")]
 ClusterCert = Annotated[Path | None, option("cluster-cert", "A client certificate for the cluster.", "PEM")]
 ClusterKey = Annotated[Path | None, option("cluster-key", "Its key, if that is a file of its own.", "PEM")]
-Token = Annotated[str | None, option("token", "The sidecar's token. Default: the one in --data.", "TOKEN")]
+SidecarToken = Annotated[
+    str | None, option("token", "The sidecar's token. Default: the one in --data.", "TOKEN")
+]

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from sidecar.cli.local import typed_lines
-from sidecar.cli.options import DATA, Cluster, option
+from sidecar.cli.options import DATA, ClusterUrl, option
 from sidecar.cli.suggest import answers, as_text
 from sidecar.errors import UserError
 
@@ -32,7 +32,7 @@ def demo(
     stack: Annotated[bool, option("stack", "Run OpenSearch with the plugin, Redis and the sidecar.")] = False,
     web: Annotated[bool, option("web", "Run a sidecar, and open its admin page.")] = False,
     seed: Annotated[bool, option("seed", "Only set the catalog up, in --cluster and --data.")] = False,
-    cluster: Cluster = None,
+    cluster: ClusterUrl = None,
     data: Annotated[Path | None, DATA] = None,
     train_minutes: Annotated[
         float, option("train-minutes", "For the stack's models. 0 for none.", "N")

@@ -14,11 +14,11 @@ from sidecar.errors import UserError
 
 if TYPE_CHECKING:
     from sidecar.lists.editor import Editor
-    from sidecar.lists.entries import Change, Entry
+    from sidecar.lists.entries import Entry, ListChange
 
 Redis = Annotated[str | None, option("redis", "The Redis that holds the lists.", "URL")]
 Data = Annotated[Path | None, DATA]
-Scope = Annotated[str | None, option("index", "The index or alias that it is for. Default: all.", "NAME")]
+ListScope = Annotated[str | None, option("index", "The index or alias that it is for. Default: all.", "NAME")]
 
 
 def editor_for(redis: str | None, data: Path | None) -> "Editor":
@@ -30,14 +30,14 @@ def editor_for(redis: str | None, data: Path | None) -> "Editor":
 def named(
     name: str, terms: list[str], scope: str | None, paired: bool = False, **details: Any
 ) -> list["Entry"]:
-    from sidecar.lists.entries import EVERY_INDEX, Kind, make_entry
+    from sidecar.lists.entries import EVERY_INDEX, ListKind, make_entry
 
     if paired and len(terms) % 2:
         raise UserError(
             'give each term with its fix, in quotes if they have spaces: "lether bag" "leather bag"'
         )
     pairs = zip(terms[::2], terms[1::2], strict=True) if paired else ((term, "") for term in terms)
-    return [make_entry(Kind(name), *pair, scope=scope or EVERY_INDEX, **details) for pair in pairs]
+    return [make_entry(ListKind(name), *pair, scope=scope or EVERY_INDEX, **details) for pair in pairs]
 
 
 def whoami() -> str:
@@ -46,7 +46,7 @@ def whoami() -> str:
     return socket.gethostname()
 
 
-def report(change: "Change", json: bool) -> None:
+def report(change: "ListChange", json: bool) -> None:
     if json:
         print_json(change)
     else:
@@ -63,6 +63,6 @@ def print_lines(lines: Iterable[str]) -> None:
     typer.echo("".join(f"{line}\n" for line in lines), nl=False)
 
 
-def counts_of(change: "Change") -> str:
+def counts_of(change: "ListChange") -> str:
     counts = {"added": change.added, "removed": change.removed, "proposed": change.proposed}
     return ", ".join(f"{verb} {count:,}" for verb, count in counts.items() if count) or "no change"

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from sidecar.cli.local import corrector_from, speeding_up
-from sidecar.cli.options import DATA, INDEX, Encoding, Json, PolicyOption, option
+from sidecar.cli.options import DATA, INDEX, AsJson, EncodingNames, PolicyOption, option
 from sidecar.correct.suggestion import Policy
 
 app = typer.Typer()
@@ -21,8 +21,8 @@ def evaluate(
     no_hit_check: Annotated[bool, option("no-hit-check", "Do not demand that a document match.")] = False,
     misses: Annotated[int, option("misses", "How many of the worst misses to list.", "N")] = 10,
     policy: PolicyOption = Policy.BALANCED,
-    encoding: Encoding = None,
-    json: Json = False,
+    encoding: EncodingNames = None,
+    json: AsJson = False,
 ) -> None:
     """Score the corrector on queries whose right spelling is known."""
     from sidecar.correct.corrector import Corrector

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sidecar.cli.journal import DATA, Redis
-from sidecar.cli.options import Json
+from sidecar.cli.options import AsJson
 from sidecar.cli.reports import show
 from sidecar.errors import UserError
 
@@ -22,15 +22,15 @@ def forget(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT...", show_default=False)],
     data: Annotated[Path, DATA],
     redis: Redis = None,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Erase every query that holds a text from the journal, the learnt logs and pairs, and the snapshots."""
-    from sidecar.quality.forgetting import Unwanted, forget_in_indices, forget_in_journal
+    from sidecar.quality.forgetting import TextsToForget, forget_in_indices, forget_in_journal
     from sidecar.quality.location import open_store
     from sidecar.quality.sqlite import SqliteStore
-    from sidecar.quality.store import Store
+    from sidecar.quality.store import JournalStore
 
-    unwanted, journals = Unwanted(texts), dict[str, Store]()
+    unwanted, journals = TextsToForget(texts), dict[str, JournalStore]()
     if redis:
         journals["Redis"] = open_store(redis, None)
     try:

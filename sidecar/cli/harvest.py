@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey
-from sidecar.cli.editing import Data, Redis, Scope, counts_of, editor_for, print_json, print_lines, whoami
-from sidecar.cli.options import Encoding, Json, QueryField, option
+from sidecar.cli.editing import Data, ListScope, Redis, counts_of, editor_for, print_json, print_lines, whoami
+from sidecar.cli.options import AsJson, EncodingNames, QueryField, option
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:
@@ -28,13 +28,13 @@ def harvest_code(
     path: Annotated[Path, typer.Argument(metavar="PATH", show_default=False)],
     redis: Redis = None,
     data: Data = None,
-    index: Scope = None,
+    index: ListScope = None,
     source: Source = None,
     dry_run: DryRun = False,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Whitelist the names in a source tree, and retire those that it no longer holds."""
-    from sidecar.lists.entries import Kind, make_entry
+    from sidecar.lists.entries import ListKind, make_entry
     from sidecar.lists.harvest.code import terms_in_tree
 
     editor, root = _writable(redis, data), path.resolve()
@@ -43,7 +43,7 @@ def harvest_code(
         terms = terms_in_tree(root, progress)
     notes = {place: "in " + "".join(filter(str.isprintable, place))[-200:] for place in set(terms.values())}
     found = [
-        make_entry(Kind.WHITELIST, t, scope=scope, source=name, note=notes[at]) for t, at in terms.items()
+        make_entry(ListKind.WHITELIST, t, scope=scope, source=name, note=notes[at]) for t, at in terms.items()
     ]
     _apply(editor, scope, name, found, dry_run, json)
 
@@ -57,7 +57,7 @@ def harvest_logs(
     ],
     redis: Redis = None,
     data: Data = None,
-    index: Scope = None,
+    index: ListScope = None,
     source: Source = None,
     min_users: Annotated[int, option("min-users", "Distinct users that a term or a pin needs.", "N")] = 3,
     min_count: Annotated[int, option("min-count", "Searches that put a term up for review.", "N")] = 5,
@@ -65,13 +65,13 @@ def harvest_logs(
         Path | None, option("write-pairs", "Save the users' own corrections here.", "FILE")
     ] = None,
     query_field: QueryField = None,
-    encoding: Encoding = None,
+    encoding: EncodingNames = None,
     api_key: ApiKey = None,
     cluster_ca: ClusterCa = None,
     cluster_cert: ClusterCert = None,
     cluster_key: ClusterKey = None,
     dry_run: DryRun = False,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Whitelist the terms that a query log shows were meant, and propose others and pins for review."""
     from sidecar.lists.harvest.logs import entries_from
@@ -126,12 +126,12 @@ def _names(index: str | None, source: str) -> tuple[str, str]:
 def _apply(
     editor: "Editor", scope: str, source: str, found: list["Entry"], dry_run: bool, json: bool
 ) -> None:
+    from sidecar.lists.edit import ListEdit, describe
     from sidecar.lists.harvest import reconcile
-    from sidecar.lists.plan import Plan, describe
 
-    plan = Plan()
+    plan = ListEdit()
 
-    def make() -> Plan:
+    def make() -> ListEdit:
         nonlocal plan
         return (plan := reconcile(editor.store, scope, source, found))
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey, Token
-from sidecar.cli.options import CLUSTER, DATA, INDEX, Json, option
+from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey, SidecarToken
+from sidecar.cli.options import CLUSTER, DATA, INDEX, AsJson, option
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def install(
     index: Annotated[str, INDEX],
     template: Annotated[bool, option("template", "Accept a name that matches no index yet.")] = False,
     dry_run: DryRun = False,
-    json: Json = False,
+    json: AsJson = False,
     api_key: ApiKey = None,
     cluster_ca: ClusterCa = None,
     cluster_cert: ClusterCert = None,
@@ -45,7 +45,7 @@ def uninstall(
     cluster: Annotated[str, CLUSTER],
     index: Annotated[str, INDEX],
     dry_run: DryRun = False,
-    json: Json = False,
+    json: AsJson = False,
     api_key: ApiKey = None,
     cluster_ca: ClusterCa = None,
     cluster_cert: ClusterCert = None,
@@ -91,9 +91,9 @@ def doctor(
         str | None,
         option("proxy", "Its proxy. Default: 127.0.0.1:9201, unless the plugin is attached.", "HOST:PORT"),
     ] = None,
-    token: Token = None,
+    token: SidecarToken = None,
     data: Annotated[Path | None, DATA] = None,
-    json: Json = False,
+    json: AsJson = False,
     sidecar_ca: Annotated[
         Path | None, option("sidecar-ca", "The CA of a sidecar that has TLS.", "PEM")
     ] = None,
@@ -113,7 +113,7 @@ def doctor(
     from sidecar.cluster.connection import Cluster
     from sidecar.deploy.doctor import Doctor
     from sidecar.serve.address import Address
-    from sidecar.serve.token import kept
+    from sidecar.serve.token import stored
     from sidecar.tls import Tls
 
     target = Cluster.parse(cluster, api_key, cluster_ca, cluster_cert, cluster_key)
@@ -124,7 +124,7 @@ def doctor(
     front = Cluster(url, target.headers, tls or Tls())
     body, findings = query and _inline(query), []
     with Client(
-        str(Address.parse(grpc)), token=token or (kept(data) if data else None), tls=tls, timeout=10
+        str(Address.parse(grpc)), token=token or (stored(data) if data else None), tls=tls, timeout=10
     ) as sidecar:
         for finding in Doctor(target, index, sidecar, front, by_proxy=proxy is not None).findings(body):
             findings.append(finding)

@@ -9,7 +9,7 @@ import typer
 from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey
 from sidecar.cli.editing import editor_for, whoami
 from sidecar.cli.local import corrector_from, speeding_up
-from sidecar.cli.options import Encoding, Json, option
+from sidecar.cli.options import AsJson, EncodingNames, option
 from sidecar.cli.reports import Top, show
 from sidecar.errors import UserError
 from sidecar.quality import text
@@ -17,7 +17,7 @@ from sidecar.quality import text
 if TYPE_CHECKING:
     from sidecar.correct.corrector import Corrector
     from sidecar.correct.rules import Rules
-    from sidecar.quality.store import Store
+    from sidecar.quality.store import JournalStore
 
 app = typer.Typer()
 audit = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Judge a weekly sample of corrections.")
@@ -39,7 +39,7 @@ Week = Annotated[str, option("week", "An ISO week, or a date in it. Default: thi
 
 @app.command()
 def report(
-    redis: Redis = None, data: Data = None, index: Index = "", days: Days = 7, json: Json = False
+    redis: Redis = None, data: Data = None, index: Index = "", days: Days = 7, json: AsJson = False
 ) -> None:
     """Is it helping? The zero-result rate, acceptance, first-hit clicks and complaints."""
     from sidecar.quality.report import report
@@ -55,7 +55,7 @@ def causes(
     index: Index = "",
     days: Days = 7,
     top: Top = 10,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Sort the zero-hit queries that got no suggestion by likely cause."""
     from sidecar.lists.live import rules_in
@@ -76,7 +76,7 @@ def causes(
 
 
 @audit.command("show")
-def sample(redis: Redis = None, data: Data = None, week: Week = "", json: Json = False) -> None:
+def sample(redis: Redis = None, data: Data = None, week: Week = "", json: AsJson = False) -> None:
     """Print a week's sample. This week's is drawn on first sight."""
     from sidecar.quality.audit import sample
 
@@ -94,7 +94,7 @@ def judge(
     redis: Redis = None,
     data: Data = None,
     week: Week = "",
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Give the verdict on one correction of the sample."""
     from sidecar.quality.audit import judge
@@ -108,13 +108,13 @@ def load(
     source: Annotated[str, typer.Argument(metavar="FILE|URL", show_default=False)],
     redis: Redis = None,
     data: Data = None,
-    encoding: Encoding = None,
+    encoding: EncodingNames = None,
     journal_days: JournalDays = None,
     api_key: ApiKey = None,
     cluster_ca: ClusterCa = None,
     cluster_cert: ClusterCert = None,
     cluster_key: ClusterKey = None,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Count the User Behavior Insights events in a file or a cluster. Safe to repeat."""
     from sidecar.logs.read import Log
@@ -128,7 +128,7 @@ def load(
     show(found, text.import_lines(found), json)
 
 
-def _store(redis: str | None, data: Path | None, days: int | None = None) -> "Store":
+def _store(redis: str | None, data: Path | None, days: int | None = None) -> "JournalStore":
     from sidecar.quality.location import open_store
 
     return open_store(redis, data, days=days, existing=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
-from sidecar.cli.options import Encoding
+from sidecar.cli.options import EncodingNames
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def corrector_from(
     docs: Path | None,
     fields: list[str] | None,
     log: Path | None,
-    encoding: Encoding,
+    encoding: EncodingNames,
     data: Path | None,
     index: str | None,
 ) -> "Corrector":

@@ -18,19 +18,21 @@ DATA = option("data", "The folder that holds snapshots and lists.", "DIR")
 INDEX = option("index", "An index or alias.", "NAME")
 CLUSTER = option("cluster", "The cluster, as http(s)://[USER:PASSWORD@]HOST:PORT.", "URL")
 
-Cluster = Annotated[str | None, CLUSTER]
+ClusterUrl = Annotated[str | None, CLUSTER]
 Fields = Annotated[
     list[str] | None, option("field", "A field or column to learn from. Default: all text.", "F")
 ]
 Docs = Annotated[Path | None, option("docs", "Documents: a text, CSV or JSON Lines file.", "FILE")]
-Log = Annotated[Path | None, option("log", "A query log to learn from.", "FILE")]
-Pairs = Annotated[Path | None, option("pairs", "Real corrections to learn from: typed and meant.", "FILE")]
+LogFile = Annotated[Path | None, option("log", "A query log to learn from.", "FILE")]
+PairsFile = Annotated[
+    Path | None, option("pairs", "Real corrections to learn from: typed and meant.", "FILE")
+]
 QueryField = Annotated[
     str | None, option("query-field", "The log's column, key or URL parameter with the query.", "NAME")
 ]
-Encoding = Annotated[
+EncodingNames = Annotated[
     list[str] | None,
     option("encoding", "Of one file or of all, such as gb18030 or shift_jis. Default: UTF-8.", "[FILE=]NAME"),
 ]
 PolicyOption = Annotated[Policy, option("policy", "How readily to suggest.")]
-Json = Annotated[bool, option("json", "Print JSON.")]
+AsJson = Annotated[bool, option("json", "Print JSON.")]

@@ -8,7 +8,17 @@ from typing import Annotated
 import typer
 
 from sidecar.cli.local import corrector_from, rules_from, speeding_up
-from sidecar.cli.options import DATA, INDEX, Docs, Encoding, Fields, Json, Log, PolicyOption, QueryField
+from sidecar.cli.options import (
+    DATA,
+    INDEX,
+    AsJson,
+    Docs,
+    EncodingNames,
+    Fields,
+    LogFile,
+    PolicyOption,
+    QueryField,
+)
 from sidecar.cli.reports import Top, show
 from sidecar.correct.suggestion import Policy
 from sidecar.quality import text
@@ -22,12 +32,12 @@ def replay(
     docs: Docs = None,
     field: Fields = None,
     query_field: QueryField = None,
-    encoding: Encoding = None,
+    encoding: EncodingNames = None,
     data: Annotated[Path | None, DATA] = None,
     index: Annotated[str | None, INDEX] = None,
     policy: PolicyOption = Policy.BALANCED,
     top: Top = 10,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Tell from a query log what would have been rescued, before any rollout."""
     from sidecar.logs import read
@@ -47,12 +57,12 @@ def explain(
     query: Annotated[str, typer.Argument(metavar="QUERY", show_default=False)],
     docs: Docs = None,
     field: Fields = None,
-    log: Log = None,
-    encoding: Encoding = None,
+    log: LogFile = None,
+    encoding: EncodingNames = None,
     data: Annotated[Path | None, DATA] = None,
     index: Annotated[str | None, INDEX] = None,
     policy: PolicyOption = Policy.BALANCED,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Show why each candidate for a query won or lost."""
     from sidecar.quality.explanation import explain

@@ -5,8 +5,18 @@ from typing import Annotated
 
 import typer
 
-from sidecar.cli.editing import Data, Redis, Scope, counts_of, editor_for, named, print_json, report, whoami
-from sidecar.cli.options import DATA, Json, option
+from sidecar.cli.editing import (
+    Data,
+    ListScope,
+    Redis,
+    counts_of,
+    editor_for,
+    named,
+    print_json,
+    report,
+    whoami,
+)
+from sidecar.cli.options import DATA, AsJson, option
 
 app = typer.Typer()
 review = typer.Typer(
@@ -16,12 +26,12 @@ lists = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="The lists
 app.add_typer(review, name="review")
 app.add_typer(lists, name="lists")
 
-Terms = Annotated[list[str], typer.Argument(metavar="TERM...", show_default=False)]
+Proposals = Annotated[list[str], typer.Argument(metavar="TERM...", show_default=False)]
 Pin = Annotated[bool, option("pin", "The pins proposed for these queries, rather than whitelist terms.")]
 
 
 @review.command("list")
-def queue(redis: Redis = None, data: Data = None, index: Scope = None, json: Json = False) -> None:
+def queue(redis: Redis = None, data: Data = None, index: ListScope = None, json: AsJson = False) -> None:
     """Print the proposals, busiest first."""
     from sidecar.lists.exchange import as_row
 
@@ -35,12 +45,12 @@ def queue(redis: Redis = None, data: Data = None, index: Scope = None, json: Jso
 
 @review.command()
 def approve(
-    terms: Terms,
+    terms: Proposals,
     redis: Redis = None,
     data: Data = None,
-    index: Scope = None,
+    index: ListScope = None,
     pin: Pin = False,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Put proposals in force."""
     entries = named("pinned" if pin else "whitelist", terms, index)
@@ -49,12 +59,12 @@ def approve(
 
 @review.command()
 def reject(
-    terms: Terms,
+    terms: Proposals,
     redis: Redis = None,
     data: Data = None,
-    index: Scope = None,
+    index: ListScope = None,
     pin: Pin = False,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Drop proposals for good."""
     entries = named("pinned" if pin else "whitelist", terms, index)
@@ -66,7 +76,7 @@ def log(
     redis: Redis = None,
     data: Data = None,
     limit: Annotated[int, option("limit", "How many to print.", "N")] = 20,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Print the latest changes, newest first."""
     from sidecar.times import format_time
@@ -85,7 +95,7 @@ def restore(
     redis: Redis = None,
     data: Data = None,
     force: Annotated[bool, option("force", "Go on without the newest copy, or without any.")] = False,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Give Redis back the lists that it has lost, from a sidecar's last good copy."""
     if change := editor_for(redis, data).restore(whoami(), force):

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey, Token
+from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey, SidecarToken
 from sidecar.cli.journal import JournalDays
-from sidecar.cli.options import DATA, Cluster, Fields, option
+from sidecar.cli.options import DATA, ClusterUrl, Fields, option
 from sidecar.cli.whitelist import Redis
 from sidecar.errors import UserError
 
@@ -20,7 +20,7 @@ _Many = list[str] | None
 @app.command()
 def serve(
     data: Annotated[Path, DATA],
-    cluster: Cluster = None,
+    cluster: ClusterUrl = None,
     index: Annotated[
         _Many, option("index", "An index or alias to serve. Default: all with a snapshot.", "NAME")
     ] = None,
@@ -58,7 +58,7 @@ def serve(
     retrain_days: Annotated[float, option("retrain-days", "When models are old. 0 for never.", "N")] = 7,
     train_minutes: Annotated[float, option("train-minutes", "The most time for one training.", "N")] = 20,
     journal_days: JournalDays = None,
-    token: Token = None,
+    token: SidecarToken = None,
     tls_cert: Annotated[Path | None, option("tls-cert", "A certificate for the listeners.", "PEM")] = None,
     tls_key: Annotated[
         Path | None, option("tls-key", "Its key, if that is a file of its own.", "PEM")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sidecar.cli.local import corrector_from, rules_from, speeding_up, typed_lines
-from sidecar.cli.options import DATA, INDEX, Docs, Encoding, Fields, Json, Log, PolicyOption
+from sidecar.cli.options import DATA, INDEX, AsJson, Docs, EncodingNames, Fields, LogFile, PolicyOption
 from sidecar.correct.suggestion import Policy, Suggestion
 
 if TYPE_CHECKING:
@@ -26,12 +26,12 @@ def suggest(
     ] = None,
     docs: Docs = None,
     field: Fields = None,
-    log: Log = None,
-    encoding: Encoding = None,
+    log: LogFile = None,
+    encoding: EncodingNames = None,
     data: Annotated[Path | None, DATA] = None,
     index: Annotated[str | None, INDEX] = None,
     policy: PolicyOption = Policy.BALANCED,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Correct queries against a file or a snapshot, with no server."""
     corrector = corrector_from(docs, field, log, encoding, data, index)

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sidecar.cli.options import DATA, INDEX, Encoding, Json, Pairs, option
+from sidecar.cli.options import DATA, INDEX, AsJson, EncodingNames, PairsFile, option
 from sidecar.errors import UserError
 from sidecar.models.presets import DECAY, PRESETS, VIEWS
 
 if TYPE_CHECKING:
-    from sidecar.models.fitting import Progress
-    from sidecar.models.material import Material
+    from sidecar.models.trainer import Progress
+    from sidecar.models.training_data import TrainingData
 
 app = typer.Typer()
 
@@ -27,7 +27,7 @@ def train(
     data: Annotated[Path, DATA],
     index: Annotated[str, INDEX],
     log: Annotated[Path | None, option("log", "A query log, in place of the learnt one.", "FILE")] = None,
-    pairs: Pairs = None,
+    pairs: PairsFile = None,
     minutes: Annotated[float, option("minutes", "The most time to take.", "N")] = 20,
     preset: Annotated[
         str | None, option("preset", "small, paper, paper-6 or paper-12. Default: paper with a GPU.", "NAME")
@@ -37,8 +37,8 @@ def train(
     ] = "phonetic,visual",
     decay: Annotated[float, option("decay", "How fast a logged query loses weight, a day.", "RATE")] = DECAY,
     only_with_gpu: Annotated[bool, option("only-with-gpu", "Without a GPU, do nothing.")] = False,
-    encoding: Encoding = None,
-    json: Json = False,
+    encoding: EncodingNames = None,
+    json: AsJson = False,
 ) -> None:
     """Train the models for a built index. A running sidecar takes them up by itself."""
     import msgspec
@@ -54,13 +54,13 @@ def train(
         return
     if not find_spec("torch"):
         raise UserError("training needs torch: run `pip install '.[models]'` in the project's folder")
-    material = read_material(data, index, log, pairs, decay, encoding)
+    dataset = read_training_data(data, index, log, pairs, decay, encoding)
 
     from sidecar.models import train
 
-    plan = train.Plan(minutes, preset and preset.lower(), views, spent=time.monotonic() - started)
+    plan = train.TrainingOptions(minutes, preset and preset.lower(), views, spent=time.monotonic() - started)
     with _progress() as report:
-        facts = train.train(data, index, material, plan, report)
+        facts = train.train(data, index, dataset, plan, report)
     if json and facts:
         typer.echo(msgspec.json.encode({"index": index, "models": facts}))
     for each in () if json else facts:
@@ -70,19 +70,19 @@ def train(
         )
 
 
-def read_material(
-    data: Path, index: str, log: Path | None, pairs: Path | None, decay: float, encoding: Encoding
-) -> "Material":
+def read_training_data(
+    data: Path, index: str, log: Path | None, pairs: Path | None, decay: float, encoding: EncodingNames
+) -> "TrainingData":
     from sidecar.cli.sources import read_given
     from sidecar.corpus import learnt, store
     from sidecar.corpus.snapshot import Snapshot
-    from sidecar.models.material import Material, query_weights
+    from sidecar.models.training_data import TrainingData, query_weights
 
     if not (version := store.current(data, index)):
         raise UserError(f"{data} has no snapshot of {index}: run `didyoumean build` first")
     snapshot, given = Snapshot.open(version), read_given(log, pairs, encoding)
     known = learnt.load(store.index_folder(data, index), given._replace(pairs=given.pairs or []))
-    return Material(
+    return TrainingData(
         list(snapshot.fields.all()), query_weights(known.log, decay), snapshot.facts.languages, known.pairs
     )
 

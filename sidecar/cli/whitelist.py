@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sidecar.cli.editing import Data, Scope, editor_for, named, print_json, print_lines, report, whoami
+from sidecar.cli.editing import Data, ListScope, editor_for, named, print_json, print_lines, report, whoami
 from sidecar.cli.editing import Redis as Redis
 from sidecar.cli.harvest import harvest_code, harvest_logs
-from sidecar.cli.options import Encoding, Json, option
+from sidecar.cli.options import AsJson, EncodingNames, option
 
 if TYPE_CHECKING:
     from sidecar.lists.entries import Entry
@@ -30,10 +30,10 @@ def _commands(name: str, help: str, adding: str, removing: str) -> typer.Typer:
         terms: Annotated[list[str], typer.Argument(metavar=adding, show_default=False)],
         redis: Redis = None,
         data: Data = None,
-        index: Scope = None,
+        index: ListScope = None,
         expires: Expires = None,
         note: Note = "",
-        json: Json = False,
+        json: AsJson = False,
     ) -> None:
         """Add entries, or change them."""
         entries = named(name, terms, index, "FIX" in adding, expires=_expiry(expires), note=note)
@@ -44,8 +44,8 @@ def _commands(name: str, help: str, adding: str, removing: str) -> typer.Typer:
         terms: Annotated[list[str], typer.Argument(metavar=removing, show_default=False)],
         redis: Redis = None,
         data: Data = None,
-        index: Scope = None,
-        json: Json = False,
+        index: ListScope = None,
+        json: AsJson = False,
     ) -> None:
         """Remove entries. No harvest brings them back."""
         editor, entries = editor_for(redis, data), named(name, terms, index, "FIX" in removing)
@@ -57,11 +57,11 @@ def _commands(name: str, help: str, adding: str, removing: str) -> typer.Typer:
         report(change, json)
 
     @commands.command("list")
-    def show(redis: Redis = None, data: Data = None, index: Scope = None, json: Json = False) -> None:
+    def show(redis: Redis = None, data: Data = None, index: ListScope = None, json: AsJson = False) -> None:
         """Print what is in force: the global entries, and with --index that index's too."""
-        from sidecar.lists.entries import EVERY_INDEX, Kind
+        from sidecar.lists.entries import EVERY_INDEX, ListKind
 
-        editor, kind = editor_for(redis, data), Kind(name)
+        editor, kind = editor_for(redis, data), ListKind(name)
         scopes = dict.fromkeys([EVERY_INDEX, index or EVERY_INDEX])
         found = _in_force(entry for scope in scopes for entry in editor.entries(kind, scope))
         if json:
@@ -74,28 +74,32 @@ def _commands(name: str, help: str, adding: str, removing: str) -> typer.Typer:
         file: Annotated[Path, typer.Argument(metavar="FILE", show_default=False)],
         redis: Redis = None,
         data: Data = None,
-        index: Scope = None,
+        index: ListScope = None,
         expires: Expires = None,
-        encoding: Encoding = None,
-        json: Json = False,
+        encoding: EncodingNames = None,
+        json: AsJson = False,
     ) -> None:
         """Add the entries in an export, a CSV file or plain lines: all of them, or none."""
-        from sidecar.lists.entries import Kind
+        from sidecar.lists.entries import ListKind
         from sidecar.lists.exchange import read_entries
 
         editor = editor_for(redis, data)
-        entries = read_entries(file, Kind(name), index, _expiry(expires), encoding)
+        entries = read_entries(file, ListKind(name), index, _expiry(expires), encoding)
         report(editor.add(entries, whoami(), "import"), json)
 
     @commands.command()
     def export(
-        redis: Redis = None, data: Data = None, index: Scope = None, all: All = False, json: Json = False
+        redis: Redis = None,
+        data: Data = None,
+        index: ListScope = None,
+        all: All = False,
+        json: AsJson = False,
     ) -> None:
         """Print the entries of every index, or those of --index alone, as CSV with all their details."""
-        from sidecar.lists.entries import Kind
+        from sidecar.lists.entries import ListKind
         from sidecar.lists.exchange import as_row, csv_lines
 
-        entries = editor_for(redis, data).entries(Kind(name), index, everything=all)
+        entries = editor_for(redis, data).entries(ListKind(name), index, everything=all)
         if json:
             for entry in entries:
                 print_json(as_row(entry))

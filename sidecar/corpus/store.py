@@ -23,9 +23,9 @@ from filelock import FileLock, Timeout
 from sidecar.errors import UserError
 from sidecar.files.private import is_open, make_private, write_private
 
-Kind = Literal["snapshot", "model", "learnt"]
+FolderKind = Literal["snapshot", "model", "learnt"]
 
-_TOPS: dict[Kind, str] = {"snapshot": "snapshots", "model": "models", "learnt": "learnt"}
+_TOPS: dict[FolderKind, str] = {"snapshot": "snapshots", "model": "models", "learnt": "learnt"}
 _PRIVATE_FILES = ("lists.sqlite", "journal.sqlite", "token")
 _INDEX_FOLDER = re.compile(r"(.*)-[0-9a-f]{12}")
 
@@ -34,18 +34,18 @@ class Locked(UserError):
     """Another process holds a lock that this one would not wait for."""
 
 
-def index_folder(data: Path, index: str, kind: Kind = "snapshot") -> Path:
+def index_folder(data: Path, index: str, kind: FolderKind = "snapshot") -> Path:
     """Any name is safe: it is never more than one new folder under `data`."""
     digest = hashlib.sha256(index.encode(errors="surrogatepass")).hexdigest()[:12]
     return data / _TOPS[kind] / f"{re.sub(r'[^a-zA-Z0-9_-]', '_', index)[:64]}-{digest}"
 
 
-def folder_for(folder: Path, kind: Kind) -> Path:
+def folder_for(folder: Path, kind: FolderKind) -> Path:
     """The same index's folder of another kind."""
     return folder.parents[1] / _TOPS[kind] / folder.name
 
 
-def index_folders(data: Path, kind: Kind = "snapshot") -> list[Path]:
+def index_folders(data: Path, kind: FolderKind = "snapshot") -> list[Path]:
     try:
         return sorted(path for path in (data / _TOPS[kind]).iterdir() if _INDEX_FOLDER.fullmatch(path.name))
     except FileNotFoundError:
@@ -60,7 +60,7 @@ def index_name(folder: Path, guesses: Iterable[str] = ()) -> str:
     return next((name for name in names if index_folder(folder.parents[1], name).name == folder.name), "")
 
 
-def current(data: Path, index: str, kind: Kind = "snapshot") -> Path | None:
+def current(data: Path, index: str, kind: FolderKind = "snapshot") -> Path | None:
     return current_in(index_folder(data, index, kind))
 
 
@@ -90,7 +90,7 @@ def made_at(version: Path) -> float:
     return int(digits) / 1e9 if digits.isdecimal() else 0
 
 
-def publishing(data: Path, index: str, kind: Kind = "snapshot") -> AbstractContextManager[Path]:
+def publishing(data: Path, index: str, kind: FolderKind = "snapshot") -> AbstractContextManager[Path]:
     return new_version(index_folder(data, index, kind))
 
 

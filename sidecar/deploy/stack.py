@@ -16,7 +16,7 @@ from sidecar.cluster.connection import Cluster
 from sidecar.cluster.failures import connected
 from sidecar.corpus import store
 from sidecar.deploy import servers
-from sidecar.processes.children import environment, last_words
+from sidecar.processes.children import environment, failure_of
 from sidecar.serve import token
 from sidecar.serve.address import Address
 from sidecar.serve.admin.http import page_url
@@ -67,7 +67,7 @@ def whole(data: Path, titles: Sequence[str], minutes: float, say: Say) -> Iterat
         redis = running.enter_context(servers.redis(_address(6379).port))
         stack = running.enter_context(sidecar(data, "--cluster", cluster, "--proxy", proxy, "--redis", redis))
         running.enter_context(
-            servers.opensearch(node.port, sidecars=[str(stack.grpc)], token=token.kept(data), brief=True)
+            servers.opensearch(node.port, sidecars=[str(stack.grpc)], token=token.stored(data), brief=True)
         )
         seed(cluster, data, titles, minutes, say)
         yield Stack(stack.page, stack.grpc, cluster, f"http://{proxy}")
@@ -94,5 +94,5 @@ def _run(*arguments: object) -> str:
     command = [*_COMMAND, *map(str, arguments)]
     result = subprocess.run(command, env=environment(), capture_output=True)
     if result.returncode:
-        raise last_words(result.stderr, result.returncode)
+        raise failure_of(result.stderr, result.returncode)
     return result.stdout.decode().strip()

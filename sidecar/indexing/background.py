@@ -22,7 +22,7 @@ async def run(job: Callable[[], object]) -> None:
     finally:
         await children.stop(process)
     if process.returncode:
-        raise children.last_words(errors, process.returncode)
+        raise children.failure_of(errors, process.returncode)
 
 
 def command(*arguments: object) -> Callable[[], object]:

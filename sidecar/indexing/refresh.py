@@ -14,7 +14,7 @@ from sidecar.errors import UserError
 from sidecar.indexing import background
 from sidecar.indexing.origin import Origin, fingerprint
 from sidecar.indexing.publish import replace_version
-from sidecar.indexing.state import REST, SnapshotState
+from sidecar.indexing.state import BACKOFF_FACTOR, SnapshotState
 from sidecar.processes.log import log
 
 _POLL_SECONDS = 0.1
@@ -81,7 +81,7 @@ class Refresher:
             return
         now = await asyncio.to_thread(fingerprint, self._cluster, origin.index)
         if version and not is_lacking:
-            rested = time.time() - store.made_at(version) > REST * origin.seconds
+            rested = time.time() - store.made_at(version) > BACKOFF_FACTOR * origin.seconds
             if now == origin.fingerprint or not (rested or now.indices != origin.fingerprint.indices):
                 return
         with store.locked(folder, "refreshing", wait=False):
@@ -94,7 +94,9 @@ class Refresher:
                 await background.run(partial(replace_version, self._data, self._cluster, origin, version))
                 rests = refusal is not None  # in case the new one is refused too
             finally:
-                self._rest_until[folder] = time.monotonic() + rests * REST * (time.monotonic() - began)
+                self._rest_until[folder] = time.monotonic() + rests * BACKOFF_FACTOR * (
+                    time.monotonic() - began
+                )
 
     def _last_origin(self, folder: Path) -> Origin | None:
         """A snapshot that is damaged, or of another format, is built as it was before."""

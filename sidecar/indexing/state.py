@@ -6,7 +6,7 @@ from pathlib import Path
 from sidecar.corpus import store
 from sidecar.correct.corrector import Corrector
 
-REST = 10
+BACKOFF_FACTOR = 10
 """Work that failed, or that is never done for good, rests this many times its duration."""
 
 

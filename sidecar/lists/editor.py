@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from sidecar.errors import UserError
-from sidecar.lists.entries import MANUAL, Change, Entry, Kind, State, id_prefix
+from sidecar.lists.edit import ListEdit
+from sidecar.lists.entries import MANUAL, Entry, EntryState, ListChange, ListKind, id_prefix
 from sidecar.lists.file import Busy, FileStore, Page
-from sidecar.lists.plan import Plan
-from sidecar.lists.store import BATCH, KEPT_CHANGES, Revision, Store, follow
+from sidecar.lists.store import BATCH, KEPT_CHANGES, ListStore, Revision, follow
 
 if TYPE_CHECKING:
     from sidecar.lists.redis import RedisStore
@@ -35,10 +35,10 @@ class Editor:
         store = self._redis or self._file
         if store is None:
             raise UserError("say where the lists are kept: --redis URL or --data DIR")
-        self.store: Store = store
+        self.store: ListStore = store
 
     def entries(
-        self, kind: Kind | None, scope: str | None = None, everything: bool = False
+        self, kind: ListKind | None, scope: str | None = None, everything: bool = False
     ) -> Iterator[Entry]:
         """Those in force, by index and term. `everything` adds the proposed, removed and expired ones."""
         found = self._readable().scan(id_prefix(kind, scope))
@@ -47,10 +47,10 @@ class Editor:
 
     def page(
         self,
-        kind: Kind | None,
+        kind: ListKind | None,
         *,
         scope: str | None = None,
-        state: State = State.ACTIVE,
+        state: EntryState = EntryState.ACTIVE,
         search: str = "",
         offset: int = 0,
         limit: int = 50,
@@ -63,47 +63,47 @@ class Editor:
         self._copy()
         return self._file.page(kind, scope, state, search, range(offset, offset + limit))
 
-    def changes(self, limit: int = 50) -> list[Change]:
+    def changes(self, limit: int = 50) -> list[ListChange]:
         """The change log, newest first."""
         return self._readable().changes(min(max(limit, 1), KEPT_CHANGES))
 
     def problem(self) -> str:
         """Why changes are refused just now, if they are."""
         try:
-            self._vouch()
+            self._check_not_lost()
         except UserError as error:
             return str(error)
         return ""
 
-    def add(self, entries: Iterable[Entry], by: str = "", action: str = "add") -> Change:
+    def add(self, entries: Iterable[Entry], by: str = "", action: str = "add") -> ListChange:
         """They take the place of what is there, be it harvested, proposed or removed."""
         entries = list(entries)
         for entry in entries:
-            if entry.kind.has_pairs and not entry.to and entry.state is not State.REMOVED:
+            if entry.kind.has_pairs and not entry.to and entry.state is not EntryState.REMOVED:
                 raise UserError(f"{entry.term} needs its fix")
         return self._edit(entries, lambda new, _: new, action, by)
 
-    def remove(self, entries: Iterable[Entry], by: str = "") -> Change:
+    def remove(self, entries: Iterable[Entry], by: str = "") -> ListChange:
         """Also from the review queue. No harvest will add them, even if they were not there yet."""
         return self._edit(entries, _removed, "remove", by)
 
-    def approve(self, entries: Iterable[Entry], by: str = "") -> Change:
+    def approve(self, entries: Iterable[Entry], by: str = "") -> ListChange:
         """Move them from the review queue to their lists, where they count as manual."""
 
         def approved(named: Entry, old: Entry | None) -> Entry:
             proposal = _proposal(named, old)
-            return replace(proposal, state=State.ACTIVE, sources=(MANUAL,), added=named.added)
+            return replace(proposal, state=EntryState.ACTIVE, sources=(MANUAL,), added=named.added)
 
         return self._edit(entries, approved, "approve", by)
 
-    def reject(self, entries: Iterable[Entry], by: str = "") -> Change:
+    def reject(self, entries: Iterable[Entry], by: str = "") -> ListChange:
         """As `remove`, but only from the review queue."""
         return self._edit(entries, lambda named, old: _removed(named, _proposal(named, old)), "reject", by)
 
-    def change(self, make: Callable[[], Plan], action: str, by: str, dry_run: bool = False) -> Change:
+    def change(self, make: Callable[[], ListEdit], action: str, by: str, dry_run: bool = False) -> ListChange:
         """Carry out a plan, all or nothing. It is made again if someone else changes the lists meanwhile."""
         while True:
-            self._vouch()
+            self._check_not_lost()
             head = self.store.head()
             plan = make()
             change = plan.summary(action, by)
@@ -114,7 +114,7 @@ class Editor:
                 self._secure(steps[-1].revision)
                 return change
 
-    def restore(self, by: str = "", force: bool = False) -> Change | None:
+    def restore(self, by: str = "", force: bool = False) -> ListChange | None:
         """Give Redis back what the last good copy holds. None if it lacks nothing."""
         from sidecar.lists.restore import restore
 
@@ -126,12 +126,12 @@ class Editor:
 
     def _edit(
         self, entries: Iterable[Entry], outcome: Callable[[Entry, Entry | None], Entry], action: str, by: str
-    ) -> Change:
+    ) -> ListChange:
         named = {entry.id: entry for entry in entries}
         ids = list(named)
 
-        def make() -> Plan:
-            plan = Plan()
+        def make() -> ListEdit:
+            plan = ListEdit()
             for start in range(0, len(ids), BATCH):
                 batch = ids[start : start + BATCH]
                 for each, old in zip(batch, self.store.get(batch), strict=True):
@@ -140,14 +140,14 @@ class Editor:
 
         return self.change(make, action, by)
 
-    def _vouch(self) -> None:
+    def _check_not_lost(self) -> None:
         if self._redis:
             with suppress(Busy):
                 if self._file and (copied := self._file.head()):
-                    self._redis.vouch(copied)
-            self._redis.vouch(None)
+                    self._redis.check_holds(copied)
+            self._redis.check_holds(None)
 
-    def _readable(self) -> Store:
+    def _readable(self) -> ListStore:
         """The last good copy stands in for a Redis that is down or has lost the lists."""
         if not (problem := self.problem()):
             return self.store
@@ -170,14 +170,14 @@ class Editor:
 
 
 def _removed(named: Entry, old: Entry | None) -> Entry:
-    if old and old.state is State.REMOVED:
+    if old and old.state is EntryState.REMOVED:
         return old
-    return replace(old or named, state=State.REMOVED, added=named.added, expires=None, count=0)
+    return replace(old or named, state=EntryState.REMOVED, added=named.added, expires=None, count=0)
 
 
 def _proposal(named: Entry, old: Entry | None) -> Entry:
-    if not old or old.state is not State.PROPOSED:
-        what = "pin" if named.kind is Kind.PINNED else "term"
+    if not old or old.state is not EntryState.PROPOSED:
+        what = "pin" if named.kind is ListKind.PINNED else "term"
         raise UserError(f"the review queue of {named.scope or 'all indices'} has no {what} {named}")
     if named.to and named.to != old.to:
         raise UserError(f"the proposal has changed to {old}")

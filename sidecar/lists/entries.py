@@ -24,7 +24,7 @@ _DURATION = re.compile(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
 
-class Kind(StrEnum):
+class ListKind(StrEnum):
     WHITELIST = "whitelist"
     PINNED = "pinned"
     BLOCKED = "blocked"
@@ -32,10 +32,10 @@ class Kind(StrEnum):
 
     @property
     def has_pairs(self) -> bool:
-        return self in (Kind.PINNED, Kind.BLOCKED)
+        return self in (ListKind.PINNED, ListKind.BLOCKED)
 
 
-class State(StrEnum):
+class EntryState(StrEnum):
     ACTIVE = "active"
     PROPOSED = "proposed"
     """In the review queue, with no effect yet."""
@@ -44,7 +44,7 @@ class State(StrEnum):
 
 
 class Entry(msgspec.Struct, array_like=True, gc=False):
-    kind: Kind
+    kind: ListKind
     scope: str
     """An index or alias, or EVERY_INDEX."""
     term: str
@@ -54,7 +54,7 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     """Several harvests may hold one term."""
     added: float = 0
     expires: float | None = None
-    state: State = State.ACTIVE
+    state: EntryState = EntryState.ACTIVE
     note: str = ""
     count: int = 0
     """The searches behind a proposal."""
@@ -64,13 +64,13 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     @property
     def id(self) -> str:
         """A query has one pin, but may have many blocked fixes."""
-        to = self.to if self.kind is Kind.BLOCKED else ""
+        to = self.to if self.kind is ListKind.BLOCKED else ""
         return f"{self.kind}\t{self.scope}\t" + fold(f"{self.term}\t{to}")
 
     @property
     def until(self) -> float:
         """When its effect ends: 0 if it has none."""
-        return (self.expires or math.inf) if self.state is State.ACTIVE else 0
+        return (self.expires or math.inf) if self.state is EntryState.ACTIVE else 0
 
     @property
     def expired(self) -> bool:
@@ -78,13 +78,15 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
 
     @property
     def harvested(self) -> bool:
-        return self.state is not State.REMOVED and all(each.startswith(HARVESTED) for each in self.sources)
+        return self.state is not EntryState.REMOVED and all(
+            each.startswith(HARVESTED) for each in self.sources
+        )
 
     def __str__(self) -> str:
         return f"{self.term} → {self.to}" if self.to else self.term
 
 
-class Change(msgspec.Struct):
+class ListChange(msgspec.Struct):
     time: float
     by: str
     action: str
@@ -95,13 +97,13 @@ class Change(msgspec.Struct):
     """The first few entries, such as `+ whitelist flickr (products)`."""
 
 
-def id_prefix(kind: Kind | None, scope: str | None) -> str:
+def id_prefix(kind: ListKind | None, scope: str | None) -> str:
     """What the ids in one list, or in one index's part of it, begin with."""
     return "" if kind is None else f"{kind}\t" if scope is None else f"{kind}\t{scope}\t"
 
 
 def make_entry(
-    kind: Kind,
+    kind: ListKind,
     term: str,
     to: str = "",
     *,
@@ -118,7 +120,7 @@ def make_entry(
         raise UserError(f"{term} has no letter or digit, so no search can hold it")
     if to and not kind.has_pairs:
         raise UserError(f"an entry of the {kind} list has no fix")
-    if (to or kind is Kind.BLOCKED) and not _WORD.search(to):
+    if (to or kind is ListKind.BLOCKED) and not _WORD.search(to):
         raise UserError(f"the fix for {term} needs a letter or digit")
     if to and fold(to) == fold(term):
         raise UserError(f"{term} and its fix are the same, case and width aside")

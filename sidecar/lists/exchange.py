@@ -28,7 +28,7 @@ from sidecar.files.tables import (
     read_rows,
     sampled_rows,
 )
-from sidecar.lists.entries import Entry, Kind, State, make_entry
+from sidecar.lists.entries import Entry, EntryState, ListKind, make_entry
 from sidecar.times import format_time, parse_time
 
 _COLUMNS = ["list", "index", "term", "to", "source", "added", "expires", "state", "note", "count"]
@@ -53,7 +53,11 @@ def csv_lines(entries: Iterable[Entry]) -> Iterator[str]:
 
 
 def read_entries(
-    path: Path, kind: Kind, scope: str | None = None, expires: float | None = None, encoding: Encodings = None
+    path: Path,
+    kind: ListKind,
+    scope: str | None = None,
+    expires: float | None = None,
+    encoding: Encodings = None,
 ) -> list[Entry]:
     """`scope` and `expires` override the file's. One bad line refuses the whole file."""
     bad, entries = BadLines(path), []
@@ -66,7 +70,7 @@ def read_entries(
 
 
 def _rows(
-    path: Path, lines: Iterator[str], kind: Kind, bad: BadLines
+    path: Path, lines: Iterator[str], kind: ListKind, bad: BadLines
 ) -> Iterator[tuple[int, dict[str, str]]]:
     sample = list(islice(lines, SAMPLE_LINES))
     lines = chain(sample, lines)
@@ -95,7 +99,7 @@ def _named_keys(keys: tuple[str, ...]) -> list[str]:
     return named_columns([key or TERM for key in keys])
 
 
-def _header(sample: list[str], kind: Kind, is_table: bool, bad: BadLines) -> tuple[Header, list[str]]:
+def _header(sample: list[str], kind: ListKind, is_table: bool, bad: BadLines) -> tuple[Header, list[str]]:
     """With what its columns mean. Where there is none, its line is 0."""
 
     def is_wide_header(names: list[str]) -> bool:
@@ -136,13 +140,13 @@ def _lone_header(rows: list[Row], is_table: bool, bad: BadLines) -> Row | None:
     return None
 
 
-def _entry(row: dict[str, str], kind: Kind, scope: str | None, expires: float | None) -> Entry:
+def _entry(row: dict[str, str], kind: ListKind, scope: str | None, expires: float | None) -> Entry:
     cell = row.get
     if (cell("list") or kind).lower() != kind:
         raise UserError(f"this is an entry of the {row['list']} list, not of the {kind} list")
-    if (state := (cell("state") or State.ACTIVE).lower()) not in State.__members__.values():
-        raise UserError(f"the state must be {', '.join(State)}")
-    if kind.has_pairs and not cell("to") and state != State.REMOVED:
+    if (state := (cell("state") or EntryState.ACTIVE).lower()) not in EntryState.__members__.values():
+        raise UserError(f"the state must be {', '.join(EntryState)}")
+    if kind.has_pairs and not cell("to") and state != EntryState.REMOVED:
         raise UserError("expected a query and its fix, with a tab or a comma between them")
     entry = make_entry(
         kind,
@@ -158,4 +162,4 @@ def _entry(row: dict[str, str], kind: Kind, scope: str | None, expires: float | 
     count = parse_count(cell("count", "")) or 0
     added = parse_time(row["added"]) if cell("added") else entry.added
     sources = tuple(entry.sources[0].split(_SOURCES))
-    return replace(entry, sources=sources, added=added, state=State(state), count=count)
+    return replace(entry, sources=sources, added=added, state=EntryState(state), count=count)

@@ -11,8 +11,8 @@ import msgspec
 
 from sidecar.errors import UserError
 from sidecar.files.private import provide_private
-from sidecar.lists.entries import Change, Entry, Kind, State, id_prefix
-from sidecar.lists.store import BATCH, KEPT_CHANGES, KEPT_STEPS, Revision, Step, Store
+from sidecar.lists.entries import Entry, EntryState, ListChange, ListKind, id_prefix
+from sidecar.lists.store import BATCH, KEPT_CHANGES, KEPT_STEPS, ListStore, Revision, Step
 from sidecar.text.fold import encodable, normal
 
 FORMAT = 1
@@ -54,7 +54,7 @@ class FileStore:
         with self._open() as db:
             return _head(db) if db else None
 
-    def vouch(self, revision: Revision | None) -> None:
+    def check_holds(self, revision: Revision | None) -> None:
         """Whoever replaces or deletes the file means it."""
 
     def steps(self, start: int, limit: int) -> list[Step]:
@@ -72,13 +72,15 @@ class FileStore:
         found = self._rows(query, _encode(ids).decode(), decode=lambda raw: raw and _entry(raw))
         return found or [None] * len(ids)
 
-    def changes(self, limit: int) -> list[Change]:
+    def changes(self, limit: int) -> list[ListChange]:
         query = "SELECT change FROM changes ORDER BY number DESC LIMIT ?"
-        return self._rows(query, limit, decode=msgspec.json.Decoder(Change).decode)
+        return self._rows(query, limit, decode=msgspec.json.Decoder(ListChange).decode)
 
-    def page(self, kind: Kind | None, scope: str | None, state: State, search: str, rows: range) -> Page:
+    def page(
+        self, kind: ListKind | None, scope: str | None, state: EntryState, search: str, rows: range
+    ) -> Page:
         """The review queue comes busiest first, and a list by index and term."""
-        where = f"FROM entries WHERE state = '{State(state)}' AND (expires IS NULL OR expires > ?)"
+        where = f"FROM entries WHERE state = '{EntryState(state)}' AND (expires IS NULL OR expires > ?)"
         values: list[object] = [time.time()]
         if prefix := id_prefix(kind, scope):
             where, values = f"{where} AND id > ? AND id < ?", [*values, prefix, prefix + _LAST]
@@ -90,7 +92,7 @@ class FileStore:
             where += f""" AND (instr(id, ?) AND instr(substr({rest}, instr({rest}, char(9))), ?)
                 OR id GLOB 'pinned*' AND instr(lower(json_extract(CAST(entry AS TEXT), '$[3]')), ?))"""
             values += [search] * 3
-        order = "count DESC, id" if state == State.PROPOSED else "id"
+        order = "count DESC, id" if state == EntryState.PROPOSED else "id"
         query = f"SELECT entry {where} ORDER BY {order} LIMIT ? OFFSET ?"
         entries = self._rows(query, *values, len(rows), rows.start, decode=_entry)
         if len(entries) < len(rows) and (entries or not rows.start):
@@ -111,7 +113,7 @@ class FileStore:
             _advance(db, after, steps)
             db.execute("UPDATE role SET is_copy = 1")
 
-    def replace(self, head: Revision | None, entries: Iterable[Entry], store: Store) -> None:
+    def replace(self, head: Revision | None, entries: Iterable[Entry], store: ListStore) -> None:
         with self._writing() as db:
             now = _head(db)
             if now and (

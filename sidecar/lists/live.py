@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from sidecar.correct.rules import Rulebook, Rules
 from sidecar.errors import UserError
-from sidecar.lists.entries import EVERY_INDEX, Entry, Kind
+from sidecar.lists.entries import EVERY_INDEX, Entry, ListKind
 from sidecar.lists.file import Busy, FileStore
-from sidecar.lists.store import Revision, Step, Store, follow
+from sidecar.lists.store import ListStore, Revision, Step, follow
 
 if TYPE_CHECKING:
     from sidecar.lists.redis import RedisStore
 
 
-class Lists:
+class ActiveLists:
     """The entries in force, ready for matching. One thread may change it while others read."""
 
     def __init__(self) -> None:
@@ -41,7 +41,7 @@ class Lists:
                 _put(self._books[entry.scope], entry, 0)
         self._head, self._rules = steps[-1].revision, {}
 
-    def replace(self, head: Revision | None, entries: Iterable[Entry], store: Store) -> None:
+    def replace(self, head: Revision | None, entries: Iterable[Entry], store: ListStore) -> None:
         books: dict[str, Rulebook] = defaultdict(Rulebook)
         for entry in entries:
             if until := entry.until:
@@ -51,30 +51,30 @@ class Lists:
 
 def _put(book: Rulebook, entry: Entry, until: float) -> None:
     match entry.kind:
-        case Kind.WHITELIST:
+        case ListKind.WHITELIST:
             book.whitelist.put(entry.term, until)
-        case Kind.NEVER:
+        case ListKind.NEVER:
             book.never_suggest.put(entry.term, until)
-        case Kind.PINNED:
+        case ListKind.PINNED:
             book.pin(entry.term, entry.to, until)
-        case Kind.BLOCKED:
+        case ListKind.BLOCKED:
             book.block(entry.term, entry.to, until)
 
 
 def rules_in(data: Path, index: str) -> Rules:
     """The rules for `index` in a data folder, for commands that run without a server."""
-    lists = Lists()
+    lists = ActiveLists()
     follow(FileStore(data), lists)
     return lists.rules([index])
 
 
 class LiveLists:
     def __init__(self, file: FileStore, redis: "RedisStore | None") -> None:
-        self.current: Lists | None = None
+        self.current: ActiveLists | None = None
         """None until the lists have loaded. Nothing may be suggested before."""
         self.problem = ""
         """Why the last refresh failed."""
-        self._lists, self._file, self._redis = Lists(), file, redis
+        self._lists, self._file, self._redis = ActiveLists(), file, redis
         # While another sidecar writes a shared copy, this one goes on following Redis.
         self._copy = FileStore(file.path.parent, patience=0.1)
 
@@ -90,7 +90,7 @@ class LiveLists:
             raise
         self.problem = ""
 
-    def _follow(self, store: Store) -> None:
+    def _follow(self, store: ListStore) -> None:
         follow(store, self._lists)
         self.current = self._lists
 
@@ -100,7 +100,7 @@ class LiveLists:
                 if self._file.exists():
                     self._follow(self._file)
         if self.current is None:
-            redis.vouch(None)
+            redis.check_holds(None)
         self._follow(redis)
         with suppress(Busy):
             if not self._copy.exists():

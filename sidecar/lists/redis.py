@@ -13,7 +13,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from sidecar.errors import Unavailable, UserError
-from sidecar.lists.entries import Change, Entry
+from sidecar.lists.entries import Entry, ListChange
 from sidecar.lists.store import BATCH, KEPT_CHANGES, KEPT_STEPS, Revision, Step
 
 # The braces keep all keys in one slot, as a transaction behind a clustering proxy requires.
@@ -57,7 +57,7 @@ class RedisStore:
         with explained():
             return _head(self._client)
 
-    def vouch(self, revision: Revision | None) -> None:
+    def check_holds(self, revision: Revision | None) -> None:
         """A loss is noted in Redis, where it stops every writer."""
         with explained():
             if revision is None:
@@ -95,24 +95,28 @@ class RedisStore:
         with explained():
             return [raw and _entry(raw) for raw in self._client.hmget(_ENTRIES, ids)]
 
-    def changes(self, limit: int) -> list[Change]:
+    def changes(self, limit: int) -> list[ListChange]:
         with explained():
             return [
-                msgspec.json.decode(raw, type=Change) for raw in self._client.lrange(_CHANGES, 0, limit - 1)
+                msgspec.json.decode(raw, type=ListChange)
+                for raw in self._client.lrange(_CHANGES, 0, limit - 1)
             ]
 
     def commit(self, after: Revision | None, steps: Sequence[Step]) -> bool:
         return self._transact(after, steps, None)
 
     def restore(
-        self, after: Revision | None, steps: Sequence[Step], copy: Revision | None, log: list[Change]
+        self, after: Revision | None, steps: Sequence[Step], copy: Revision | None, log: list[ListChange]
     ) -> bool:
         """Begin a new history with these steps and this log. Every copy reported so far gives way to it."""
         replaced = [copy, after, *(revision for revision, _ in self.missing())]
         return self._transact(after, steps, ({each.history for each in replaced if each}, log))
 
     def _transact(
-        self, after: Revision | None, steps: Sequence[Step], restored: tuple[set[str], list[Change]] | None
+        self,
+        after: Revision | None,
+        steps: Sequence[Step],
+        restored: tuple[set[str], list[ListChange]] | None,
     ) -> bool:
         with explained(), self._writer.pipeline() as transaction:
             transaction.watch(_ENTRIES, _MISSING)
@@ -149,7 +153,7 @@ class RedisStore:
                 time.sleep(0.02)
 
 
-def _write(transaction: Any, steps: Sequence[Step], log: Iterable[Change]) -> None:
+def _write(transaction: Any, steps: Sequence[Step], log: Iterable[ListChange]) -> None:
     for step in steps:
         if step.put:
             transaction.hset(_ENTRIES, mapping={entry.id: _encode(entry) for entry in step.put})

@@ -3,19 +3,19 @@
 from contextlib import suppress
 
 from sidecar.errors import UserError
-from sidecar.lists.entries import Change
+from sidecar.lists.edit import ListEdit
+from sidecar.lists.entries import ListChange
 from sidecar.lists.file import FileStore
-from sidecar.lists.plan import Plan
 from sidecar.lists.redis import Lost, RedisStore
 from sidecar.lists.store import KEPT_CHANGES
 
 
-def restore(redis: RedisStore, file: FileStore | None, by: str, force: bool) -> Change | None:
+def restore(redis: RedisStore, file: FileStore | None, by: str, force: bool) -> ListChange | None:
     """A merge, in which an entry's later version wins: Redis may have taken writes before the loss showed."""
     while True:
         copied = file.head() if file else None
         with suppress(Lost):
-            redis.vouch(copied)
+            redis.check_holds(copied)
         if not (missing := redis.missing()):
             return None
         for revision, host in [] if force else missing:
@@ -24,7 +24,7 @@ def restore(redis: RedisStore, file: FileStore | None, by: str, force: bool) -> 
                     f"the sidecar on {host} has {'a newer' if copied else 'the'} copy: name its folder with "
                     "--data, or go on without it with --force"
                 )
-        head, plan = redis.head(), Plan()
+        head, plan = redis.head(), ListEdit()
         there = {entry.id: entry for entry in redis.scan()}
         for entry in file.scan() if file else []:
             if (old := there.get(entry.id)) is None or old.changed < entry.changed:

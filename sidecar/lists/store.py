@@ -11,7 +11,7 @@ from uuid import uuid4
 import msgspec
 
 from sidecar.errors import UserError
-from sidecar.lists.entries import Change, Entry
+from sidecar.lists.entries import Entry, ListChange
 
 STEP_SIZE = 100
 KEPT_STEPS = 5000
@@ -36,17 +36,17 @@ class Step(msgspec.Struct, array_like=True):
     revision: Revision
     put: Sequence[Entry] = ()
     drop: Sequence[Entry] = ()
-    change: Change | None = None
+    change: ListChange | None = None
     """With the last step of a change."""
 
 
-class Store(Protocol):
+class ListStore(Protocol):
     """Each method raises UserError when the store cannot be used."""
 
     def head(self) -> Revision | None:
         """None if nothing was ever written."""
 
-    def vouch(self, revision: Revision | None) -> None:
+    def check_holds(self, revision: Revision | None) -> None:
         """Raise if the store has lost what a copy at `revision` holds."""
 
     def steps(self, start: int, limit: int) -> list[Step]:
@@ -57,7 +57,7 @@ class Store(Protocol):
 
     def get(self, ids: Sequence[str]) -> list[Entry | None]: ...
 
-    def changes(self, limit: int) -> list[Change]:
+    def changes(self, limit: int) -> list[ListChange]:
         """Newest first."""
 
     def commit(self, after: Revision | None, steps: Sequence[Step]) -> bool:
@@ -69,16 +69,16 @@ class Copy(Protocol):
 
     def apply(self, after: Revision, steps: Sequence[Step]) -> None: ...
 
-    def replace(self, head: Revision | None, entries: Iterable[Entry], store: Store) -> None:
+    def replace(self, head: Revision | None, entries: Iterable[Entry], store: ListStore) -> None:
         """Keep the old entries if reading the new ones fails."""
 
 
-def follow(store: Store, copy: Copy) -> None:
+def follow(store: ListStore, copy: Copy) -> None:
     """Bring `copy` up to date."""
     # In this order, as another process may move a shared copy on, but never past the store.
     since, head = copy.head(), store.head()
     while since != head:
-        store.vouch(since)
+        store.check_holds(since)
         related = since and head and since.history == head.history
         steps = store.steps(since.number, BATCH // STEP_SIZE + 1) if since and related else []
         if since and len(steps) > 1 and steps[0].revision == since:
@@ -92,7 +92,7 @@ def follow(store: Store, copy: Copy) -> None:
             since, head = copy.head(), store.head()
 
 
-def _all_of(store: Store, head: Revision | None) -> Iterator[Entry]:
+def _all_of(store: ListStore, head: Revision | None) -> Iterator[Entry]:
     yield from store.scan()
     now = store.head()
     if head and not (now and now.history == head.history and now.number >= head.number):

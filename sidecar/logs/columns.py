@@ -7,7 +7,7 @@ from typing import Any
 from sidecar.files.counts import NOTHING, parse_count
 from sidecar.files.lines import BadLines
 from sidecar.files.tables import column_name
-from sidecar.logs.records import Search
+from sidecar.logs.records import LoggedSearch
 from sidecar.times import AmbiguousDate, parse_time
 
 _NAMES = {
@@ -40,7 +40,7 @@ NAMES = {field: [name.strip() for name in names.split(",")] for field, names in 
 
 _NO, _YES = {"0", "0.0", "false", "no", "n", "否"}, {"true", "yes", "y", "是"}
 
-Convert = Callable[[Sequence[Any]], Search]
+Convert = Callable[[Sequence[Any]], LoggedSearch]
 """Raises ValueError for a bad row."""
 
 
@@ -82,11 +82,11 @@ def converter(names: Sequence[str], bad: BadLines, text_name: str | None = None)
     # A date and a time of day in two columns are one moment.
     clock = places.get("time") if at["time"] is not None and at["time"] == places.get("date") else None
 
-    def convert(row: Sequence[Any]) -> Search:
+    def convert(row: Sequence[Any]) -> LoggedSearch:
         query = row[text]
         if isinstance(query, list | dict | bool):
             raise ValueError("the query is no text")
-        search = Search("" if query is None else str(query))
+        search = LoggedSearch("" if query is None else str(query))
         for field, i, read in details:
             value = f"{row[i]} {row[clock]}" if clock is not None and field == "time" else row[i]
             if (value := read(value)) is not None:

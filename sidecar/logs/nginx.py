@@ -10,7 +10,7 @@ import webencodings
 
 from sidecar.files.encodings import Encoding
 from sidecar.files.lines import BadLines
-from sidecar.logs.records import Search
+from sidecar.logs.records import LoggedSearch
 
 LINE = re.compile(r'(\S+) \S+ .*?\[(\d\d/\w{3}/\d{4}):(\d\d):(\d\d):(\d\d) ([-+]\d{4})\] "([^"]*)" (\d{3}) ')
 _PARAMETERS = (
@@ -33,7 +33,7 @@ _ROBOT = re.compile(r"[bB]ot[/;-]|[sS]pider|[cC]rawler")
 
 def read_requests(
     lines: Iterable[str], bad: BadLines, encoding: Encoding, parameter: str | None
-) -> Iterator[Search]:
+) -> Iterator[LoggedSearch]:
     """The successful requests that carry a query, by others than robots."""
     names = (parameter,) if parameter else _PARAMETERS
     assignment = re.compile(rf"[?&]({'|'.join(map(re.escape, names))})=([^&]+)")
@@ -62,7 +62,7 @@ def read_requests(
         except ValueError:
             bad.add(number, "no valid date")
         else:
-            yield Search(text, time=when, user=address)
+            yield LoggedSearch(text, time=when, user=address)
     if escaped:
         encoding.refuse_if_utf8(bytes(escaped))
 

@@ -8,7 +8,7 @@ from typing import Any
 from sidecar.files.lines import BadLines
 from sidecar.files.objects import flatten
 from sidecar.logs.columns import converter
-from sidecar.logs.records import Event, Search
+from sidecar.logs.records import Event, LoggedSearch
 from sidecar.times import parse_time
 
 _MAX_DEPTH = 4
@@ -16,11 +16,11 @@ _MAX_DEPTH = 4
 
 def read_objects(
     values: Iterable[tuple[int, Any]], bad: BadLines, name: str | None
-) -> Iterator[Search | Event]:
+) -> Iterator[LoggedSearch | Event]:
     convert_for = lru_cache(256)(partial(converter, bad=bad, text_name=name))
     for number, value in values:
         if isinstance(value, str):
-            yield Search(value)
+            yield LoggedSearch(value)
         elif not isinstance(value, dict):
             bad.add(number, "expected an object")
         elif "action_name" in value:

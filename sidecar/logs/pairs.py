@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
+from sidecar.corpus.priors import Pair
 from sidecar.errors import UserError
 from sidecar.files.counts import parse_count
 from sidecar.files.encodings import Encodings
@@ -21,12 +21,6 @@ from sidecar.files.tables import (
 )
 
 _COUNT = {"count", "users", "frequency", "freq", "次数", "次數", "频次", "频率", "回数", "件数", "頻度"}
-
-
-class Pair(NamedTuple):
-    typed: str
-    meant: str
-    count: int = 1  # type: ignore[assignment]
 
 
 def read_pairs(path: Path, encoding: Encodings = None) -> Iterator[Pair]:
@@ -50,7 +44,7 @@ def read_pairs(path: Path, encoding: Encodings = None) -> Iterator[Pair]:
             times = parse_count(count) if above >= 0 or count[:1].isdecimal() else None
         except ValueError as error:
             bad.add(number, str(error))
-        yield Pair(from_text(typed), from_text(meant), 1 if times is None else times)
+        yield from_text(typed), from_text(meant), 1 if times is None else times
 
 
 def _rows(lines: list[str], is_csv: bool, bad: BadLines) -> list[Row]:

@@ -16,7 +16,7 @@ from sidecar.logs import nginx, slow
 from sidecar.logs.columns import NAMES, converter
 from sidecar.logs.console import as_written
 from sidecar.logs.objects import read_objects
-from sidecar.logs.records import Event, Search
+from sidecar.logs.records import Event, LoggedSearch
 
 MAX_QUERY_LENGTH = 1000
 UBI_QUERIES, UBI_EVENTS = "ubi_queries", "ubi_events"
@@ -56,11 +56,11 @@ class Log:
         """The same from any working folder."""
         return str(self._source.absolute()) if isinstance(self._source, Path) else self.name
 
-    def __iter__(self) -> Iterator[Search]:
+    def __iter__(self) -> Iterator[LoggedSearch]:
         """Raises UserError at the end if there was none."""
         empty = True
         for record in self.records(UBI_QUERIES):
-            if isinstance(record, Search):
+            if isinstance(record, LoggedSearch):
                 empty = False
                 yield record
         if empty:
@@ -69,7 +69,7 @@ class Log:
     def events(self) -> Iterator[Event]:
         return (record for record in self.records(UBI_EVENTS) if isinstance(record, Event))
 
-    def records(self, *indices: str) -> Iterator[Search | Event]:
+    def records(self, *indices: str) -> Iterator[LoggedSearch | Event]:
         """All that a file holds, or what is in these indices of a cluster."""
         self.bad = bad = BadLines(self.name, tolerated=True)
         if isinstance(self._source, Path):
@@ -80,7 +80,7 @@ class Log:
             documents = chain.from_iterable(scan_sources(self._source, index) for index in indices)
             records = read_objects(enumerate(documents, 1), bad, self._field)
         for record in records:
-            if isinstance(record, Search):
+            if isinstance(record, LoggedSearch):
                 if len(record.text) > MAX_QUERY_LENGTH:
                     bad.remarks["long"] = f"ignored queries of over {MAX_QUERY_LENGTH:,} characters"
                     continue
@@ -93,7 +93,7 @@ class Log:
         why = self.bad.summary().partition("\n")[0].removeprefix(f"{self.name}: ")
         return UserError(f"{self.name} holds no queries: {why or self._if_empty}")
 
-    def _from_file(self, path: Path) -> Iterator[Search | Event]:
+    def _from_file(self, path: Path) -> Iterator[LoggedSearch | Event]:
         lines = read_lines(path, self._encoding, self.bad)
         start = list(islice(lines, _CONSOLE_LINES))
         lines, sample = chain(start, lines), start[:SAMPLE_LINES]
@@ -117,14 +117,14 @@ class Log:
         if ending(path) in OBJECTS or mostly(_JSON, among=written) or (filled and filled[0].strip() in "[{"):
             return read_objects(read_values(unwrapped, self.bad), self.bad, self._field)
         if mostly(_COUNTED, share=0.9):
-            return (Search(found[2], int(found[1])) for found in map(_COUNTED.match, lines) if found)
+            return (LoggedSearch(found[2], int(found[1])) for found in map(_COUNTED.match, lines) if found)
         is_table = ending(path) in TABLES or sum("\t" in line.strip() for line in filled) > 0.9 * len(filled)
         header = named_header(sample, [column_name(self._field)] if self._field else NAMES["text"])
         # In a list of queries, a line that says `search` is a query.
         if header and (is_table or _heads_a_table(header, sample)):
             return self._from_table(lines, header)
         if not is_table:
-            return map(Search, lines)
+            return map(LoggedSearch, lines)
         guess = likely_header(sample)
         if (
             len(guess.names) == 2
@@ -139,7 +139,7 @@ class Log:
             )
         return self._from_table(lines, Header(",", 0, ["query"]))
 
-    def _from_table(self, lines: Iterator[str], header: Header) -> Iterator[Search]:
+    def _from_table(self, lines: Iterator[str], header: Header) -> Iterator[LoggedSearch]:
         convert, width = converter(header.names, self.bad, self._field), len(header.names)
         assert convert
         for number, cells in read_rows(lines, header, self.bad):
@@ -152,7 +152,7 @@ class Log:
                 self.bad.add(number, str(error))
 
 
-def _is_total(row: Search) -> bool:
+def _is_total(row: LoggedSearch) -> bool:
     """A report's row of sums, which would pass for its busiest query."""
     return row.text.lower() in _TOTALS and not (row.user or row.time)
 

@@ -3,7 +3,7 @@
 import msgspec
 
 
-class Search(msgspec.Struct, gc=False):
+class LoggedSearch(msgspec.Struct, gc=False):
     text: str
     count: int = 1
     """Above 1 in a report with a row for each distinct query."""

@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 from rapidfuzz.distance import OSA
 
+from sidecar.corpus.priors import Pair
 from sidecar.logs.history import History
-from sidecar.logs.pairs import Pair
 
 WITHIN_SECONDS = 120
 _NUMBER = re.compile(r"\d+")
@@ -35,10 +35,8 @@ def reformulations(history: History) -> list[Pair]:
     made = Counter(
         each[:2] for each in dict.fromkeys(zip(*(column.tolist() for column in columns), strict=True))
     )
-    pairs = (
-        Pair(history.texts[typed], history.texts[meant], users) for (typed, meant), users in made.items()
-    )
-    return sorted((pair for pair in pairs if _is_respelling(*pair[:2])), key=lambda pair: (-pair.count, pair))
+    pairs = ((history.texts[typed], history.texts[meant], users) for (typed, meant), users in made.items())
+    return sorted((pair for pair in pairs if _is_respelling(*pair[:2])), key=lambda pair: (-pair[2], pair))
 
 
 def _is_respelling(typed: str, meant: str) -> bool:

@@ -11,9 +11,9 @@ import msgspec
 
 from sidecar.cluster.schema import Schema
 from sidecar.files.lines import BadLines
-from sidecar.logs.records import Search
+from sidecar.logs.records import LoggedSearch
 from sidecar.query.suggest import CHECK_TAG
-from sidecar.query.user_text import readings
+from sidecar.query.user_text import user_texts
 from sidecar.times import parse_time
 
 _SLOW = re.compile(r'took_millis(?:\[|": ?)')
@@ -60,7 +60,7 @@ def is_node_log(sample: list[str]) -> bool:
     )
 
 
-def read_slow_log(lines: Iterable[str], bad: BadLines) -> Iterator[Search]:
+def read_slow_log(lines: Iterable[str], bad: BadLines) -> Iterator[LoggedSearch]:
     """Each search once, however many lines it left. A node's other lines and the checks are left out."""
     waiting: dict[str, _Gathered] = {}
     for number, text in enumerate(lines, 1):
@@ -78,7 +78,7 @@ def read_slow_log(lines: Iterable[str], bad: BadLines) -> Iterator[Search]:
             yield _search(waiting.pop(next(iter(waiting))))
         if not line.shard:
             waiting.pop(line.source, None)
-            yield Search(query, time=line.time, hits=line.hits)
+            yield LoggedSearch(query, time=line.time, hits=line.hits)
             continue
         if line.source in waiting and line.shard in waiting[line.source].hits:
             yield _search(waiting.pop(line.source))
@@ -86,8 +86,8 @@ def read_slow_log(lines: Iterable[str], bad: BadLines) -> Iterator[Search]:
     yield from map(_search, waiting.values())
 
 
-def _search(gathered: _Gathered) -> Search:
-    return Search(_query(gathered.first.source), time=gathered.first.time, hits=gathered.total())
+def _search(gathered: _Gathered) -> LoggedSearch:
+    return LoggedSearch(_query(gathered.first.source), time=gathered.first.time, hits=gathered.total())
 
 
 def _from_text(text: str) -> _Line:
@@ -117,13 +117,13 @@ def _from_json(text: str) -> _Line:
 @lru_cache(maxsize=4096)
 def _query(source: str) -> str:
     with suppress(msgspec.DecodeError):
-        return user_text(msgspec.json.decode(source or "{}"))
-    return user_text(
+        return plain_words(msgspec.json.decode(source or "{}"))
+    return plain_words(
         msgspec.json.decode(msgspec.json.decode(f'"{source}"'))
     )  # Elasticsearch escapes it twice
 
 
-def user_text(search: Any) -> str:
+def plain_words(search: Any) -> str:
     """The words that the sidecar itself would take for the user's. Empty if there are none."""
-    found = readings(search, Schema()) if isinstance(search, dict) and "query" in search else []
+    found = user_texts(search, Schema()) if isinstance(search, dict) and "query" in search else []
     return found[0].words.plain if found else ""

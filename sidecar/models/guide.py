@@ -16,10 +16,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sidecar.kernels import Floats
 from sidecar.models.decoding import NEVER, as_gains, beam_search
 from sidecar.models.model import TARGETS_A_ROW, Model, Proposal
 from sidecar.models.presets import Preset
-from sidecar.models.runtime import Floats, Program, Runtime
+from sidecar.models.runtime import Program, Runtime
 from sidecar.models.transformer import LONGEST, PAD, UNKNOWN, Transformer, padded
 
 SLIPS = {"phonetic": 4.0, "fuzzy": 4.5, "visual": 8.0}

@@ -21,6 +21,12 @@ from sidecar.models.transformer import Memory, Transformer
 
 FORMAT = 1
 TARGETS_A_ROW = 8
+_STORED_AS = {
+    "self_qkv": "attend", "self_out": "mix", "ffn_in": "widen", "ffn_out": "narrow",
+    "cross_q": "ask", "cross_kv": "recall", "cross_out": "mix_recalled",
+}  # fmt: skip
+"""What a file calls the projections of a Transformer layer."""
+_READ_AS = {stored: name for name, stored in _STORED_AS.items()}
 
 
 class Proposal(NamedTuple):
@@ -120,7 +126,9 @@ def _shapes(tensors: dict[str, Tensor]) -> dict[str, torch.Size]:
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], about: dict[str, Any]) -> None:
     """In one step, so that a kill leaves the old file or the new one."""
-    tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    tensors = {
+        _renamed(name, _STORED_AS): tensor.detach().cpu().contiguous() for name, tensor in tensors.items()
+    }
     tensors["about"] = torch.frombuffer(
         bytearray(zlib.compress(json.dumps(about).encode(), 1)), dtype=torch.uint8
     )
@@ -138,9 +146,14 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
             tensors = {name: file.get_tensor(name) for name in names}
         if metadata.get("checksum") != _checksum(tensors):
             raise ValueError("it is damaged")
-        return tensors, json.loads(zlib.decompress(tensors.pop("about").numpy().data))
+        about = json.loads(zlib.decompress(tensors.pop("about").numpy().data))
+        return {_renamed(name, _READ_AS): tensor for name, tensor in tensors.items()}, about
     except (OSError, SafetensorError, KeyError, ValueError, zlib.error) as error:
         raise UserError(f"cannot use {path} ({error}): train it again") from error
+
+
+def _renamed(name: str, parts: dict[str, str]) -> str:
+    return ".".join(parts.get(part, part) for part in name.split("."))
 
 
 def _checksum(tensors: dict[str, Tensor]) -> str:

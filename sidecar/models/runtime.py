@@ -8,18 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
+from sidecar.kernels import Floats
 from sidecar.models.transformer import LONGEST
 
 LENGTHS = (8, 12, 16, LONGEST)
 BATCHES = (1, 2, 8, 32, 128, 512)
 _ONE_CAPTURE_AT_A_TIME = threading.Lock()
 
-Row = Sequence[Sequence[int]]
+TokenRow = Sequence[Sequence[int]]
 """One input of a program: a few lines of tokens, such as a source and its targets."""
-Floats = NDArray[np.float32]
 
 
 class Program(NamedTuple):
@@ -32,7 +31,7 @@ class Program(NamedTuple):
 @dataclass
 class _Job:
     program: Program
-    row: Row
+    row: TokenRow
     result: Floats | Exception | None = None
 
 
@@ -69,7 +68,7 @@ class Runtime:
             for batch, length in reversed(shapes if self.device.type == "cuda" else shapes[:1]):
                 self._execute(program, [[[1] * length] * program.lines] * batch)
 
-    def run(self, program: Program, rows: Sequence[Row]) -> list[Floats]:
+    def run(self, program: Program, rows: Sequence[TokenRow]) -> list[Floats]:
         jobs = [_Job(program, row) for row in rows]
         with self._changed:
             self._waiting.extend(jobs)
@@ -109,7 +108,7 @@ class Runtime:
                     job.result = result
 
     @torch.inference_mode()
-    def _execute(self, program: Program, rows: list[Row]) -> Floats:
+    def _execute(self, program: Program, rows: list[TokenRow]) -> Floats:
         shape = len(rows), max(map(len, rows)), max(len(line) for row in rows for line in row)
         if self._bucketed:
             shape = _bucket(shape[0], BATCHES), program.lines, _bucket(shape[2], LENGTHS)

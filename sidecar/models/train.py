@@ -15,64 +15,64 @@ from torch import distributed
 
 from sidecar.corpus import store
 from sidecar.errors import UserError
-from sidecar.models.catalog_course import CatalogCourse
-from sidecar.models.course import Course
-from sidecar.models.fitting import Fitting, Progress, rank, ranks
-from sidecar.models.guide_course import GuideCourse
-from sidecar.models.material import Material
+from sidecar.models.catalog_task import CatalogTask
+from sidecar.models.guide_task import GuideTask
 from sidecar.models.model import read_tensors
 from sidecar.models.presets import PRESETS
+from sidecar.models.task import Task
+from sidecar.models.trainer import Progress, Trainer, rank, ranks
+from sidecar.models.training_data import TrainingData
 
 _CHARACTERS_A_MINUTE = 2_000_000
 """More text than this would take too much of the time just to prepare."""
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingOptions:
     minutes: float
     """For all the models together, preparation included."""
     preset: str | None = None
     """By default `paper` with a GPU, and `small` without."""
     views: Sequence[str] = ("phonetic", "visual")
     spent: float = 0
-    """The seconds that reading the material took."""
+    """The seconds that loading the training data took."""
 
 
 def train(
     data: Path,
     index: str,
-    material: Material,
-    plan: Plan,
+    dataset: TrainingData,
+    plan: TrainingOptions,
     report: Callable[[str, Progress], None],
     clock: Callable[[], float] = time.monotonic,
 ) -> list[dict[str, Any]]:
     """Facts about each model. Under `torchrun`, the first rank alone writes, reports and returns them."""
-    kinds, folder = material.kinds(), store.index_folder(data, index, "model")
+    kinds, folder = dataset.kinds(), store.index_folder(data, index, "model")
     with _device() as device, _alone(folder, index):
         preset = plan.preset or ("paper" if device.type == "cuda" else "small")
         trained, facts, left = [], [], max(60 * plan.minutes - plan.spent, 30 * plan.minutes)
         for done, kind in enumerate(kinds):
             started, seconds = clock(), left / (len(kinds) - done)
-            course = _course(kind, material, plan, preset)
-            if not course.weights:
+            task = _task(kind, dataset, plan, preset)
+            if not task.weights:
                 continue
             checkpoint = store.checkpoints(folder) / f"{kind}.safetensors"
-            fitting, about = _resume(course, checkpoint, device)
-            resumed_at, preparing = fitting.progress.steps, clock() - started
-            for due in fitting.run(max(seconds - preparing, seconds / 2), clock):
+            trainer, about = _resume(task, checkpoint, device)
+            resumed_at, preparing = trainer.progress.steps, clock() - started
+            for due in trainer.run(max(seconds - preparing, seconds / 2), clock):
                 if rank() == 0:
-                    report(kind, fitting.progress)
+                    report(kind, trainer.progress)
                     if due:
-                        fitting.save(checkpoint, about)
-            left -= min(fitting.progress.seconds + preparing, seconds)
+                        trainer.save(checkpoint, about)
+            left -= min(trainer.progress.seconds + preparing, seconds)
             if rank() == 0:
-                course.model.net.cpu()
-                trained.append(course.model)
+                task.model.net.cpu()
+                trained.append(task.model)
                 facts.append(
-                    {"model": kind, "preset": preset, "device": device.type, "texts": len(course.weights)}
-                    | {name: value for name, value in asdict(fitting.progress).items() if name != "share"}
+                    {"model": kind, "preset": preset, "device": device.type, "texts": len(task.weights)}
+                    | {name: value for name, value in asdict(trainer.progress).items() if name != "share"}
                     | {"ranks": ranks(), "resumed_at_step": resumed_at}
-                    | course.finish()
+                    | task.finish()
                 )
         if rank() == 0:
             if not trained:
@@ -84,31 +84,29 @@ def train(
     return facts
 
 
-def _course(kind: str, material: Material, plan: Plan, name: str) -> Course[Any]:
+def _task(kind: str, dataset: TrainingData, plan: TrainingOptions, name: str) -> Task[Any]:
     preset = PRESETS[kind][name]
-    material = material.sample(
-        min(preset.most_characters, int(max(plan.minutes, 0.2) * _CHARACTERS_A_MINUTE))
-    )
+    dataset = dataset.sample(min(preset.most_characters, int(max(plan.minutes, 0.2) * _CHARACTERS_A_MINUTE)))
     torch.manual_seed(0)
-    return GuideCourse(material, preset, plan.views) if kind == "guide" else CatalogCourse(material, preset)
+    return GuideTask(dataset, preset, plan.views) if kind == "guide" else CatalogTask(dataset, preset)
 
 
-def _resume(course: Course[Any], checkpoint: Path, device: torch.device) -> tuple[Fitting, dict[str, str]]:
+def _resume(task: Task[Any], checkpoint: Path, device: torch.device) -> tuple[Trainer, dict[str, str]]:
     """From the checkpoint, if it is of these very texts and settings. Also, what marks it as such."""
-    digest = hashlib.sha256(ascii((course.model.preset, course.model.tables, course.weights)).encode())
-    fitting, about = Fitting(course, device), {"digest": digest.hexdigest()}
+    digest = hashlib.sha256(ascii((task.model.preset, task.model.tables, task.weights)).encode())
+    trainer, about = Trainer(task, device), {"digest": digest.hexdigest()}
     with suppress(UserError):  # none yet, or a damaged one
         tensors, saved = read_tensors(checkpoint)
         if saved.get("digest") == about["digest"]:
-            fitting.restore(tensors, saved)
+            trainer.restore(tensors, saved)
     if ranks() > 1:
         states: list[Any] = [None] * ranks()
-        distributed.all_gather_object(states, (about, fitting.progress.steps))
+        distributed.all_gather_object(states, (about, trainer.progress.steps))
         if any(state != states[0] for state in states):
             raise UserError(
                 "the ranks see different snapshots, logs or checkpoints: give them one data folder"
             )
-    return fitting, about
+    return trainer, about
 
 
 @contextmanager

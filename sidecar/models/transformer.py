@@ -44,36 +44,38 @@ class _Layer(nn.Module):
         super().__init__()
         width, self.heads, self.dropout = preset.width, preset.heads, preset.dropout
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(2 + decodes))
-        self.attend, self.mix = _linear(width, 3 * width), _linear(width, width)
-        self.widen, self.narrow = _linear(width, 4 * width), _linear(4 * width, width)
+        self.self_qkv, self.self_out = _linear(width, 3 * width), _linear(width, width)
+        self.ffn_in, self.ffn_out = _linear(width, 4 * width), _linear(4 * width, width)
         if decodes:
-            self.ask, self.recall = _linear(width, width), _linear(width, 2 * width)
-            self.mix_recalled = _linear(width, width)
+            self.cross_q, self.cross_kv = _linear(width, width), _linear(width, 2 * width)
+            self.cross_out = _linear(width, width)
 
     def split(self, x: Tensor, parts: int) -> Tensor:
         """[N, T, parts * D] → [parts, N, heads, T, D / heads]"""
         return x.view(*x.shape[:2], parts, self.heads, -1).permute(2, 0, 3, 1, 4)
 
     def encode(self, x: Tensor, mask: Tensor) -> Tensor:
-        query, key, value = self.split(self.attend(self.norms[0](x)), 3).unbind()
-        return self._feed(self._add(x, self.mix, _attention(query, key, value, mask)))
+        query, key, value = self.split(self.self_qkv(self.norms[0](x)), 3).unbind()
+        return self._feed_forward(self._residual(x, self.self_out, _attention(query, key, value, mask)))
 
-    def decode(self, x: Tensor, past: Tensor | None, recalled: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    def decode(
+        self, x: Tensor, past: Tensor | None, encoder_kv: Tensor, mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """Whole targets, or one more token after `past`."""
-        query, present = self.split(self.attend(self.norms[0](x)), 3).split_with_sizes([1, 2])
+        query, present = self.split(self.self_qkv(self.norms[0](x)), 3).split_with_sizes([1, 2])
         if past is not None:
             present = torch.cat([past, present], 3)
         key, value = present.unbind()
-        x = self._add(x, self.mix, _attention(query.squeeze(0), key, value, causal=past is None))
-        query = self.split(self.ask(self.norms[1](x)).view(len(mask), -1, x.shape[2]), 1).squeeze(0)
-        key, value = recalled.unbind()
-        x = self._add(x, self.mix_recalled, _attention(query, key, value, mask).view(x.shape))
-        return self._feed(x), present
+        x = self._residual(x, self.self_out, _attention(query.squeeze(0), key, value, causal=past is None))
+        query = self.split(self.cross_q(self.norms[1](x)).view(len(mask), -1, x.shape[2]), 1).squeeze(0)
+        key, value = encoder_kv.unbind()
+        x = self._residual(x, self.cross_out, _attention(query, key, value, mask).view(x.shape))
+        return self._feed_forward(x), present
 
-    def _feed(self, x: Tensor) -> Tensor:
-        return self._add(x, self.narrow, functional.relu(self.widen(self.norms[-1](x))))
+    def _feed_forward(self, x: Tensor) -> Tensor:
+        return self._residual(x, self.ffn_out, functional.relu(self.ffn_in(self.norms[-1](x))))
 
-    def _add(self, x: Tensor, projection: nn.Linear, update: Tensor) -> Tensor:
+    def _residual(self, x: Tensor, projection: nn.Linear, update: Tensor) -> Tensor:
         update = projection(update)
         return x + (functional.dropout(update, self.dropout) if self.training and self.dropout else update)
 
@@ -130,7 +132,7 @@ class Transformer(nn.Module):
         for layer in _layers(self.encoder):
             x = layer.encode(x, mask)
         x = self.encoded(x)
-        return Memory(x, mask, [layer.split(layer.recall(x), 2) for layer in _layers(self.decoder)])
+        return Memory(x, mask, [layer.split(layer.cross_kv(x), 2) for layer in _layers(self.decoder)])
 
     def decode(self, memory: Memory, previous: Tensor, cache: Cache | None = None) -> tuple[Tensor, Cache]:
         """The states [B, K, T, D] that follow the tokens `previous` [B, K, T]. After a `cache`, T is 1."""

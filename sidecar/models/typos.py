@@ -8,6 +8,7 @@ from functools import partial
 import jaconv
 from rapidfuzz.distance import Levenshtein
 
+from sidecar.corpus.priors import Pair
 from sidecar.languages import english
 from sidecar.languages.japanese import dictionary, kana
 from sidecar.models import scripts
@@ -15,8 +16,6 @@ from sidecar.text.scripts import Script
 
 Slip = Callable[[str, random.Random], str]
 """Gives the text back as it is if it has no place for this kind of slip."""
-Pair = tuple[str, str, float]
-"""What was typed, what was meant, and how often."""
 
 _SECOND_SLIP = 0.15
 _ROMAJI = 0.2
@@ -84,7 +83,7 @@ class Priors:
             for edit in Levenshtein.opcodes(meant, typed):
                 if edit.tag != "equal" and edit.src_end - edit.src_start <= 1:
                     context = meant[: edit.src_start][-1:], meant[edit.src_start : edit.src_end]
-                    self._typed[context][typed[edit.dest_start : edit.dest_end]] += round(count)
+                    self._typed[context][typed[edit.dest_start : edit.dest_end]] += count
 
     def __call__(self, text: str, rng: random.Random) -> str:
         keys = kana.hiragana(text)

@@ -30,7 +30,7 @@ def environment() -> dict[str, str]:
     }
 
 
-def last_words(errors: bytes, status: int) -> UserError:
+def failure_of(errors: bytes, status: int) -> UserError:
     """Why a child failed, from its standard error."""
     lines = errors.decode(errors="replace").splitlines() or [f"a process ended with status {status}"]
     return UserError(lines[-1].removeprefix("didyoumean: "))

@@ -11,9 +11,9 @@ from rapidfuzz.distance import Postfix, Prefix
 from sidecar.correct.suggestion import Policy
 from sidecar.errors import UserError
 from sidecar.lists.editor import Editor
-from sidecar.lists.entries import Kind, make_entry
+from sidecar.lists.entries import ListKind, make_entry
 from sidecar.quality.journal import searches
-from sidecar.quality.store import SAMPLES, VERDICTS, Store
+from sidecar.quality.store import SAMPLES, VERDICTS, JournalStore
 from sidecar.text.scripts import LETTER, UNSPACED
 
 SIZE = 20
@@ -50,7 +50,7 @@ class Audit(msgspec.Struct):
     recommendation: str
 
 
-def sample(store: Store, week: str = "") -> Audit:
+def sample(store: JournalStore, week: str = "") -> Audit:
     """This week's is drawn on first sight, and filled up later if it is short. An item once drawn stays."""
     week = _parse_week(week)
     audit = _read(store, week)
@@ -74,7 +74,9 @@ def sample(store: Store, week: str = "") -> Audit:
     return _read(store, week)
 
 
-def judge(store: Store, editor: Editor, week: str, number: int, verdict: str, remedy: str, by: str) -> Audit:
+def judge(
+    store: JournalStore, editor: Editor, week: str, number: int, verdict: str, remedy: str, by: str
+) -> Audit:
     """The lists are changed first, so a remedy on record is a remedy in force."""
     if verdict not in VERDICT_NAMES:
         raise UserError("a verdict is right, wrong or unsure")
@@ -88,9 +90,9 @@ def judge(store: Store, editor: Editor, week: str, number: int, verdict: str, re
         raise UserError("that correction is pinned, which beats the whitelist: block it, or remove the pin")
     if remedy:
         kind, term, to = (
-            (Kind.BLOCKED, item.typed, item.suggested)
+            (ListKind.BLOCKED, item.typed, item.suggested)
             if remedy == "block"
-            else (Kind.WHITELIST, item.term, "")
+            else (ListKind.WHITELIST, item.term, "")
         )
         note = f"judged wrong in {week}"
         editor.add([make_entry(kind, term, to, scope=item.index, source="audit", note=note)], by=by)
@@ -98,7 +100,7 @@ def judge(store: Store, editor: Editor, week: str, number: int, verdict: str, re
     return _read(store, week)
 
 
-def standing(store: Store) -> Audit | None:
+def latest_settled(store: JournalStore) -> Audit | None:
     """The latest sample that settles the matter, so that an alert does not end just because a week does."""
     for weeks_ago in range(SAMPLES.days // 7):
         audit = _read(store, _week(weeks_ago))
@@ -116,7 +118,7 @@ def changed_term(typed: str, suggested: str) -> str:
     return typed[runs[start].start() : runs[end - 1].end()] if start < end else typed
 
 
-def _read(store: Store, week: str) -> Audit:
+def _read(store: JournalStore, week: str) -> Audit:
     keys = [f"{week}:{number}" for number in range(1, SIZE + 1)]
     drawn, verdicts, items = store.get(SAMPLES, keys), store.get(VERDICTS, keys), []
     for key in filter(drawn.__contains__, keys):

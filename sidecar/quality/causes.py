@@ -14,7 +14,7 @@ from sidecar.correct.suggestion import Policy
 from sidecar.errors import UserError
 from sidecar.languages import languages_of
 from sidecar.quality.journal import searches
-from sidecar.quality.store import Store
+from sidecar.quality.store import JournalStore
 from sidecar.text.tokens import tokenize
 
 MAX_QUERIES = 200
@@ -55,22 +55,22 @@ class Causes(msgspec.Struct):
     causes: list[Cause]
 
 
-Query = tuple[str, str]
+IndexQuery = tuple[str, str]
 """An index and a text."""
 
 
-def unrescued(store: Store, days: int, index: str) -> Counter[Query]:
+def unrescued(store: JournalStore, days: int, index: str) -> Counter[IndexQuery]:
     if days < 1:
         raise UserError("the causes cover 1 day or more")
     found = searches(store, days, index)
     return Counter((each.index, each.typed) for each in found if each.typed and not each.offers)
 
 
-def busiest(queries: Counter[Query]) -> list[Query]:
+def busiest(queries: Counter[IndexQuery]) -> list[IndexQuery]:
     return [query for query, _ in queries.most_common(MAX_QUERIES)]
 
 
-def grouped(queries: Counter[Query], diagnoses: dict[Query, Diagnosis]) -> Causes:
+def grouped(queries: Counter[IndexQuery], diagnoses: dict[IndexQuery, Diagnosis]) -> Causes:
     causes = []
     for name, (title, advice) in _KINDS.items():
         found = [

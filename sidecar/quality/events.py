@@ -10,18 +10,18 @@ from sidecar.correct.suggestion import suggestion_id
 Action = Literal["accept", "click", "complaint"]
 
 
-class Offer(msgspec.Struct, frozen=True):
+class ShownOffer(msgspec.Struct, frozen=True):
     text: str
     score: float = 0.0
     reason: str = ""
 
 
-class Search(msgspec.Struct, frozen=True, kw_only=True):
+class EmptySearch(msgspec.Struct, frozen=True, kw_only=True):
     """A search that found nothing, and what came of it."""
 
     index: str
     typed: str
-    offers: tuple[Offer, ...] = ()
+    offers: tuple[ShownOffer, ...] = ()
     """What passed its checks, best first."""
     mode: str = "suggest"
     """`suggest`, `replace` if the first offer's hits were returned, or `shadow` if the caller saw none."""
@@ -39,7 +39,7 @@ class Search(msgspec.Struct, frozen=True, kw_only=True):
         return {"replace": "replaced", "shadow": "shadowed"}.get(self.mode, "suggested")
 
 
-class Pair(msgspec.Struct, frozen=True):
+class ShownPair(msgspec.Struct, frozen=True):
     """What a suggestion's id stands for."""
 
     index: str
@@ -67,5 +67,5 @@ class Feedback(msgspec.Struct, frozen=True, kw_only=True):
     time: float = msgspec.field(default_factory=time.time)
 
 
-class Complaint(Pair, frozen=True):
+class Complaint(ShownPair, frozen=True):
     time: float

@@ -19,7 +19,7 @@ class Factor(msgspec.Struct):
     log_odds: float
 
 
-class Verdict(msgspec.Struct):
+class ExplainedCandidate(msgspec.Struct):
     text: str
     score: float
     reason: str
@@ -31,7 +31,7 @@ class Verdict(msgspec.Struct):
 class Explanation(msgspec.Struct):
     text: str
     has_hits: bool
-    verdicts: list[Verdict]
+    verdicts: list[ExplainedCandidate]
     cause: str = ""
     evidence: str = ""
 
@@ -40,7 +40,9 @@ def explain(correctors: Sequence[Corrector], rules: Rules, policy: Policy, text:
     if not text.strip() or len(text) > MAX_QUERY_LENGTH:
         raise UserError(f"a query must have 1 to {MAX_QUERY_LENGTH} characters")
     found = [
-        Verdict(v.text, v.score, v.reason, v.shown, v.why, [Factor(name, float(x)) for name, x in v.factors])
+        ExplainedCandidate(
+            v.text, v.score, v.reason, v.shown, v.why, [Factor(name, float(x)) for name, x in v.factors]
+        )
         for v in verdicts(correctors, rules, policy, text)[:_MAX_VERDICTS]
     ]
     if any(each.has_hits(text) and not each.rescue(text, rules=rules, policy=policy) for each in correctors):

@@ -14,7 +14,7 @@ from sidecar.errors import UserError
 from sidecar.logs.records import Event
 from sidecar.quality.events import Action, Feedback
 from sidecar.quality.journal import Journal
-from sidecar.quality.store import COUNTED, DAY, Store
+from sidecar.quality.store import COUNTED, DAY, JournalStore
 
 _ID = re.compile(r"[0-9a-f]{16}")
 _ATTRIBUTE = "event_attributes.did_you_mean."
@@ -62,7 +62,7 @@ def from_ubi(events: Iterable[Event], problems: list[str]) -> list[Feedback]:
 
     UBI leaves open whether positions count from 0 or from 1. They count from 0 if any of `events` has that.
     """
-    heard, first = [], 1
+    converted, first = [], 1
     for number, event in enumerate(events, 1):
         first = 0 if event.position == 0 else first
         named = {
@@ -81,17 +81,17 @@ def from_ubi(events: Iterable[Event], problems: list[str]) -> list[Feedback]:
         try:
             key = event.query_id[:256] or str(event.time or "")
             made = feedback(action, position=-1 if position is None else position or 1, key=key, **named)
-            heard.append(replace(made, position=position, time=when))
+            converted.append(replace(made, position=position, time=when))
         except UserError as error:
             problems.append(f"event {number}: {error}")
-    return [replace(each, first_position=first) for each in heard]
+    return [replace(each, first_position=first) for each in converted]
 
 
-def import_ubi(store: Store, events: Iterable[Event]) -> Imported:
+def import_ubi(store: JournalStore, events: Iterable[Event]) -> Imported:
     journal, problems, total = Journal(store), list[str](), 0
-    heard = iter(from_ubi(events, problems))
-    while batch := list(islice(heard, _BATCH)):
-        journal.hear(batch)
+    converted = iter(from_ubi(events, problems))
+    while batch := list(islice(converted, _BATCH)):
+        journal.add_feedback(batch)
         journal.flush(last=True)
         total += len(batch)
     tally = journal.tally()

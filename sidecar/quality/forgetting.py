@@ -11,13 +11,13 @@ from sidecar.corpus.learnt import Given, Learnt
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.errors import UserError
 from sidecar.indexing.origin import Origin
-from sidecar.quality.store import SAMPLES, SHOWN, STREAMS, Store
+from sidecar.quality.store import SAMPLES, SHOWN, STREAMS, JournalStore
 from sidecar.text.fold import encodable, normal
 
 _TEXT_KEYS = ("typed", "suggested", "first_hit", "term", "offers", "text")
 
 
-class Unwanted:
+class TextsToForget:
     """Texts, which match anywhere in another, with case and width aside."""
 
     def __init__(self, texts: Sequence[str]) -> None:
@@ -48,7 +48,7 @@ class Forgotten(msgspec.Struct):
     problem: str = ""
 
 
-def forget_in_journal(journal: Store, unwanted: Unwanted) -> int:
+def forget_in_journal(journal: JournalStore, unwanted: TextsToForget) -> int:
     """How many records were erased. The counts stay."""
 
     def matches(value: bytes) -> bool:
@@ -63,7 +63,7 @@ def forget_in_journal(journal: Store, unwanted: Unwanted) -> int:
     return erased
 
 
-def forget_in_indices(data: Path, unwanted: Unwanted) -> list[Forgotten]:
+def forget_in_indices(data: Path, unwanted: TextsToForget) -> list[Forgotten]:
     """One index that fails does not keep the others from being done."""
     with_learnt = (store.folder_for(each, "snapshot") for each in store.index_folders(data, "learnt"))
     results = []
@@ -80,7 +80,7 @@ def forget_in_indices(data: Path, unwanted: Unwanted) -> list[Forgotten]:
     return results
 
 
-def _forget_in(folder: Path, unwanted: Unwanted, result: Forgotten) -> None:
+def _forget_in(folder: Path, unwanted: TextsToForget, result: Forgotten) -> None:
     before = learnt.load(folder)
     after = Learnt(
         [row for row in before.log if not unwanted.is_in(row)],

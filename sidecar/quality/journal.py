@@ -10,8 +10,8 @@ import msgspec
 from msgspec.structs import replace
 
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH, MAX_SUGGESTIONS
-from sidecar.quality.events import Complaint, Feedback, Pair, Search
-from sidecar.quality.store import COMPLAINTS, COUNTED, DAY, SEARCHES, SHOWN, Store
+from sidecar.quality.events import Complaint, EmptySearch, Feedback, ShownPair
+from sidecar.quality.store import COMPLAINTS, COUNTED, DAY, SEARCHES, SHOWN, JournalStore
 from sidecar.text.personal import is_personal
 
 MAX_WAITING = 20_000
@@ -27,11 +27,11 @@ _encode = msgspec.msgpack.encode
 
 
 class Journal:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: JournalStore) -> None:
         self.store = store
         self._lock = threading.Lock()
         self._counts: Counter[tuple[int, str, str]] = Counter()
-        self._searches: list[Search] = []
+        self._searches: list[EmptySearch] = []
         self._feedback: list[tuple[float, Feedback]] = []
         self._tally: Counter[str] = Counter()
         self._day, self._indices = 0, set[str]()
@@ -42,7 +42,7 @@ class Journal:
             self._count(time.time(), index, "searches", searches)
             self._count(time.time(), index, "empty", empty)
 
-    def record(self, search: Search) -> None:
+    def record(self, search: EmptySearch) -> None:
         """Every search is counted, but the text of some is not kept."""
         typed_and_offered = [search.typed, *(each.text for each in search.offers)]
         is_kept = self.store.days != 0 and not any(map(is_personal, typed_and_offered))
@@ -59,7 +59,7 @@ class Journal:
             else:
                 self._tally["dropped"] += 1
 
-    def hear(self, events: Sequence[Feedback]) -> bool:
+    def add_feedback(self, events: Sequence[Feedback]) -> bool:
         """False, with none of them taken, if too many are waiting."""
         with self._lock:
             if room := len(self._feedback) + len(events) <= MAX_WAITING:
@@ -75,7 +75,9 @@ class Journal:
     def flush(self, *, last: bool = False) -> None:
         """For one thread at a time. Raises UserError, and keeps what was not written for the next call."""
         if searches := self._searches[:]:
-            pairs = (Pair(each.index, each.typed, offer.text) for each in searches for offer in each.offers)
+            pairs = (
+                ShownPair(each.index, each.typed, offer.text) for each in searches for offer in each.offers
+            )
             self.store.put(SHOWN, {pair.id: _encode(pair) for pair in pairs})
             self.store.append(SEARCHES, [*map(_encode, searches)])
             with self._lock:
@@ -91,7 +93,7 @@ class Journal:
         """Count each event under the search that showed its suggestion."""
         ids, counts_only = {event.id for _, event in waiting}, self.store.days == 0
         # With no searches to match against, every event is believed.
-        blank = _encode(Pair(OTHER_INDICES, "", ""))
+        blank = _encode(ShownPair(OTHER_INDICES, "", ""))
         shown = dict.fromkeys(ids, blank) if counts_only else self.store.get(SHOWN, ids)
         now, later, events = time.monotonic(), [], []
         for until, event in waiting:
@@ -111,7 +113,7 @@ class Journal:
                 if event.id not in shown:
                     self._count(event.time, event.index, "unmatched")
                 else:
-                    pair = msgspec.msgpack.decode(shown[event.id], type=Pair)
+                    pair = msgspec.msgpack.decode(shown[event.id], type=ShownPair)
                     index = event.index or pair.index
                     self._count(event.time, index, f"{event.action}s")
                     if event.action == "click" and event.position == event.first_position:
@@ -130,9 +132,9 @@ class Journal:
         self._tally[figure] += count
 
 
-def searches(store: Store, days: float, index: str = "") -> list[Search]:
+def searches(store: JournalStore, days: float, index: str = "") -> list[EmptySearch]:
     """Those of the last `days` that the journal still holds, newest first."""
-    found = map(msgspec.msgpack.Decoder(Search).decode, store.latest(SEARCHES, days))
+    found = map(msgspec.msgpack.Decoder(EmptySearch).decode, store.latest(SEARCHES, days))
     since = time.time() - days * DAY  # a search may have waited long to be written
     return [each for each in found if index in ("", each.index) and each.time > since]
 

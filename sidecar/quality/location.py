@@ -5,18 +5,18 @@ from pathlib import Path
 
 from sidecar.errors import UserError
 from sidecar.quality.sqlite import SqliteStore
-from sidecar.quality.store import Store, check_days
+from sidecar.quality.store import JournalStore, check_days
 
 
 def open_store(
     redis_url: str | None, data: Path | None, *, days: int | None = None, existing: bool = False
-) -> Store:
+) -> JournalStore:
     """`existing` refuses a folder with no journal, whose empty report would hide a forgotten --redis."""
     check_days(days)
     if redis_url:
-        from sidecar.quality.redis import RedisStore
+        from sidecar.quality.redis import RedisJournalStore
 
-        return RedisStore(redis_url, days)
+        return RedisJournalStore(redis_url, days)
     if data:
         store = SqliteStore(data, days)
         if existing and not os.path.exists(store.path):  # noqa: PTH110 - Path.exists raises if access is denied

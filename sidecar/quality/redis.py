@@ -9,28 +9,28 @@ from typing import Any, cast
 from redis.client import Pipeline
 
 from sidecar.lists.redis import connect, explained
-from sidecar.quality.store import COUNTER_DAYS, DAY, STREAMS, TABLES, Bound, Counts
+from sidecar.quality.store import COUNTER_DAYS, DAY, STREAMS, TABLES, Counts, Retention
 
 _PREFIX = "didyoumean:{journal}:v1:"
 _PAGE = 2_000
 """Entries a command, so that reading or pruning never holds Redis up for long."""
 
 
-class RedisStore:
+class RedisJournalStore:
     """Every key expires, so the retention holds after the last sidecar has gone."""
 
     def __init__(self, url: str, days: int | None = None) -> None:
         self.days = days
         self._client: Any = connect(url, timeout=2)
 
-    def append(self, stream: Bound, values: Sequence[bytes]) -> None:
+    def append(self, stream: Retention, values: Sequence[bytes]) -> None:
         with self._transaction() as redis:
             for value in values:
                 redis.xadd(_PREFIX + stream.name, {"v": value})
             redis.xtrim(_PREFIX + stream.name, maxlen=stream.entries, approximate=False)
             self._set_expiry(redis, stream)
 
-    def latest(self, stream: Bound, days: float) -> list[bytes]:
+    def latest(self, stream: Retention, days: float) -> list[bytes]:
         values: list[bytes] = []
         newest, oldest = b"+", _stream_id(days)
         with explained():
@@ -39,13 +39,13 @@ class RedisStore:
                 newest = b"(" + page[-1][0]
         return values
 
-    def put(self, table: Bound, values: Mapping[str, bytes]) -> None:
+    def put(self, table: Retention, values: Mapping[str, bytes]) -> None:
         if values:
             with self._transaction() as redis:
                 redis.hset(_PREFIX + table.name, mapping=cast(Any, values))
                 self._date(redis, table, values, only_new=False)
 
-    def put_new(self, table: Bound, values: Mapping[str, bytes]) -> set[str]:
+    def put_new(self, table: Retention, values: Mapping[str, bytes]) -> set[str]:
         if not values:
             return set()
         with self._transaction() as redis:
@@ -54,23 +54,23 @@ class RedisStore:
             self._date(redis, table, values, only_new=True)
             return {key for key, new in zip(values, redis.execute(), strict=False) if new}
 
-    def get(self, table: Bound, keys: Collection[str]) -> dict[str, bytes]:
+    def get(self, table: Retention, keys: Collection[str]) -> dict[str, bytes]:
         with explained():
             values = self._client.hmget(_PREFIX + table.name, list(keys)) if keys else []
         return {key: value for key, value in zip(keys, values, strict=True) if value is not None}
 
-    def items(self, table: Bound) -> Iterator[tuple[str, bytes]]:
+    def items(self, table: Retention) -> Iterator[tuple[str, bytes]]:
         with explained():
             for key, value in self._client.hscan_iter(_PREFIX + table.name, count=_PAGE):
                 yield key.decode(), value
 
-    def delete(self, table: Bound, keys: Collection[str]) -> None:
+    def delete(self, table: Retention, keys: Collection[str]) -> None:
         if keys:
             with self._transaction() as redis:
                 redis.hdel(_PREFIX + table.name, *keys)
                 redis.zrem(_ages(table), *keys)
 
-    def erase(self, stream: Bound, matches: Callable[[bytes], bool]) -> int:
+    def erase(self, stream: Retention, matches: Callable[[bytes], bool]) -> int:
         """The rest is copied to a new stream, since XDEL only marks an entry and leaves its bytes."""
         name, copy = _PREFIX + stream.name, f"{_PREFIX}{stream.name}:{uuid.uuid4().hex}"
         erased, start = 0, b"-"
@@ -131,17 +131,17 @@ class RedisStore:
                     for bound in (*STREAMS, *TABLES):
                         self._set_expiry(redis, bound)
 
-    def _oldest_excess(self, table: Bound) -> list[str]:
+    def _oldest_excess(self, table: Retention) -> list[str]:
         surplus = self._client.zcard(_ages(table)) - table.entries
         expired = self._client.zcount(_ages(table), 0, time.time() - table.kept_days(self.days) * DAY)
         count = min(max(surplus, expired), _PAGE)
         return [key.decode() for key in self._client.zrange(_ages(table), 0, count - 1)] if count else []
 
-    def _date(self, redis: Pipeline, table: Bound, keys: Collection[str], *, only_new: bool) -> None:
+    def _date(self, redis: Pipeline, table: Retention, keys: Collection[str], *, only_new: bool) -> None:
         redis.zadd(_ages(table), dict.fromkeys(keys, time.time()), nx=only_new)
         self._set_expiry(redis, table)
 
-    def _set_expiry(self, redis: Pipeline, bound: Bound) -> None:
+    def _set_expiry(self, redis: Pipeline, bound: Retention) -> None:
         for name in [_PREFIX + bound.name, *[_ages(bound)] * (bound in TABLES)]:
             redis.expire(name, bound.kept_days(self.days) * DAY)
 
@@ -152,7 +152,7 @@ class RedisStore:
             pipeline.execute()
 
 
-def _ages(table: Bound) -> str:
+def _ages(table: Retention) -> str:
     return f"{_PREFIX}{table.name}:ages"
 
 

@@ -9,11 +9,11 @@ import msgspec
 from sidecar.correct.corrector import Corrector
 from sidecar.correct.rules import Rules
 from sidecar.correct.suggestion import Policy
-from sidecar.logs.records import Search
+from sidecar.logs.records import LoggedSearch
 from sidecar.quality import causes
 
 
-class Rescue(msgspec.Struct):
+class RescuedQuery(msgspec.Struct):
     text: str
     count: int
     suggestions: list[str]
@@ -28,7 +28,7 @@ class Replay(msgspec.Struct):
     rescued: int
     zero_rate_before: float
     zero_rate_after: float
-    rescues: list[Rescue]
+    rescues: list[RescuedQuery]
     """Busiest first."""
     remaining: causes.Causes
 
@@ -41,7 +41,7 @@ class Tally(NamedTuple):
     """Those whose own hits it does not give."""
 
 
-def tally(log: Iterable[Search]) -> Tally:
+def tally(log: Iterable[LoggedSearch]) -> Tally:
     searches, empty, unknown = 0, Counter[str](), Counter[str]()
     for search in log:
         searches += search.count
@@ -61,12 +61,12 @@ def replay(
 ) -> Replay:
     """Each distinct query is corrected once. Where the log gives the hits, it is believed."""
     searches, empty, unknown = counted
-    rescues, left = [], Counter[causes.Query]()
+    rescues, left = [], Counter[causes.IndexQuery]()
     for text in progress(sorted(empty.keys() | unknown.keys())):
         found = corrector.rescue(text, rules=rules, policy=policy)
         count = empty[text] + (unknown[text] if found or not corrector.has_hits(text) else 0)
         if found:
-            rescues.append(Rescue(text, count, [each.text for each in found], round(found[0].score, 4)))
+            rescues.append(RescuedQuery(text, count, [each.text for each in found], round(found[0].score, 4)))
         elif count:
             left["", text] = count
     rescued = sum(each.count for each in rescues)

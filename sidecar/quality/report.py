@@ -8,8 +8,8 @@ import msgspec
 
 from sidecar.errors import UserError
 from sidecar.quality import audit
-from sidecar.quality.events import Complaint, Pair
-from sidecar.quality.store import COMPLAINTS, COUNTER_DAYS, DAY, Store
+from sidecar.quality.events import Complaint, ShownPair
+from sidecar.quality.store import COMPLAINTS, COUNTER_DAYS, DAY, JournalStore
 
 MAX_DAYS = COUNTER_DAYS // 2
 """So that the period before it is still there to compare with."""
@@ -38,7 +38,7 @@ class Figures(msgspec.Struct):
     first_click_rate: float | None = None
 
 
-class Complained(Pair, frozen=True):
+class Complained(ShownPair, frozen=True):
     count: int
 
 
@@ -51,7 +51,7 @@ class Report(msgspec.Struct):
     audit: audit.Audit | None
 
 
-def report(store: Store, days: int = 7, index: str = "") -> Report:
+def report(store: JournalStore, days: int = 7, index: str = "") -> Report:
     """For the last `days` UTC days, today included."""
     if not 1 <= days <= MAX_DAYS:
         raise UserError(f"a report covers 1 to {MAX_DAYS} days")
@@ -80,7 +80,7 @@ def report(store: Store, days: int = 7, index: str = "") -> Report:
         days=[summed(day, 1) for day in range(start, end)],
         indices=sorted(indices),
         complained=[Complained(*pair, count) for pair, count in pairs.most_common(10)],
-        audit=audit.standing(store),
+        audit=audit.latest_settled(store),
     )
 
 

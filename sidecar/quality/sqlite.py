@@ -10,7 +10,7 @@ import msgspec
 
 from sidecar.errors import UserError
 from sidecar.files.private import provide_private
-from sidecar.quality.store import COUNTER_DAYS, DAY, STREAMS, TABLES, Bound, Counts
+from sidecar.quality.store import COUNTER_DAYS, DAY, STREAMS, TABLES, Counts, Retention
 
 FORMAT = 1
 _SCHEMA = f"""
@@ -29,23 +29,23 @@ class SqliteStore:
     def __init__(self, data: Path, days: int | None = None) -> None:
         self.path, self.days = data / "journal.sqlite", days
 
-    def append(self, stream: Bound, values: Sequence[bytes]) -> None:
+    def append(self, stream: Retention, values: Sequence[bytes]) -> None:
         rows = [(stream.name, time.time(), value) for value in values]
         with self._transaction() as db:
             db.executemany("INSERT INTO entries VALUES (?, NULL, ?, ?)", rows)
 
-    def latest(self, stream: Bound, days: float) -> list[bytes]:
+    def latest(self, stream: Retention, days: float) -> list[bytes]:
         query = "SELECT value FROM entries WHERE name = ? AND time > ? ORDER BY time DESC, rowid DESC LIMIT ?"
         with self._transaction() as db:
             since = time.time() - days * DAY
             return [value for (value,) in db.execute(query, (stream.name, since, stream.entries))]
 
-    def put(self, table: Bound, values: Mapping[str, bytes]) -> None:
+    def put(self, table: Retention, values: Mapping[str, bytes]) -> None:
         rows = [(table.name, key, time.time(), value) for key, value in values.items()]
         with self._transaction() as db:
             db.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
 
-    def put_new(self, table: Bound, values: Mapping[str, bytes]) -> set[str]:
+    def put_new(self, table: Retention, values: Mapping[str, bytes]) -> set[str]:
         query = "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)"
         with self._transaction() as db:
             return {
@@ -54,22 +54,22 @@ class SqliteStore:
                 if db.execute(query, (table.name, key, time.time(), value)).rowcount
             }
 
-    def get(self, table: Bound, keys: Collection[str]) -> dict[str, bytes]:
+    def get(self, table: Retention, keys: Collection[str]) -> dict[str, bytes]:
         query = "SELECT key, value FROM entries WHERE name = ? AND key IN (SELECT value FROM json_each(?))"
         with self._transaction() as db:
             return dict(db.execute(query, (table.name, msgspec.json.encode(list(keys)).decode())))
 
-    def items(self, table: Bound) -> Iterator[tuple[str, bytes]]:
+    def items(self, table: Retention) -> Iterator[tuple[str, bytes]]:
         with self._transaction() as db:
             return iter(db.execute("SELECT key, value FROM entries WHERE name = ?", (table.name,)).fetchall())
 
-    def delete(self, table: Bound, keys: Collection[str]) -> None:
+    def delete(self, table: Retention, keys: Collection[str]) -> None:
         with self._transaction() as db:
             db.executemany(
                 "DELETE FROM entries WHERE name = ? AND key = ?", [(table.name, key) for key in keys]
             )
 
-    def erase(self, stream: Bound, matches: Callable[[bytes], bool]) -> int:
+    def erase(self, stream: Retention, matches: Callable[[bytes], bool]) -> int:
         with self._transaction() as db:
             rows = db.execute("SELECT rowid, value FROM entries WHERE name = ?", (stream.name,)).fetchall()
             found = [row for row in rows if matches(row[1])]

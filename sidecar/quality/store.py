@@ -8,7 +8,7 @@ from sidecar.errors import UserError
 DAY = 86_400
 
 
-class Bound(NamedTuple):
+class Retention(NamedTuple):
     """A stream or table, which holds no more than `entries` and nothing older than `days`."""
 
     name: str
@@ -20,14 +20,14 @@ class Bound(NamedTuple):
         return self.days if asked is None or self is COUNTED else asked
 
 
-SEARCHES = Bound("searches", 100_000, 30)
-COMPLAINTS = Bound("complaints", 10_000, 30)
-SHOWN = Bound("shown", 100_000, 30)
+SEARCHES = Retention("searches", 100_000, 30)
+COMPLAINTS = Retention("complaints", 10_000, 30)
+SHOWN = Retention("shown", 100_000, 30)
 """Pairs by suggestion id."""
-COUNTED = Bound("counted", 200_000, 30)
+COUNTED = Retention("counted", 200_000, 30)
 """Digests of the feedback that came with a key."""
-SAMPLES = Bound("samples", 1_000, 91)
-VERDICTS = Bound("verdicts", 1_000, 91)
+SAMPLES = Retention("samples", 1_000, 91)
+VERDICTS = Retention("verdicts", 1_000, 91)
 STREAMS = (SEARCHES, COMPLAINTS)
 TABLES = (SHOWN, COUNTED, SAMPLES, VERDICTS)
 COUNTER_DAYS = 400
@@ -36,29 +36,29 @@ Counts = Mapping[tuple[int, str, str], int]
 """By UTC day since 1970, index and figure."""
 
 
-class Store(Protocol):
+class JournalStore(Protocol):
     """Safe for several threads and processes. Each method raises UserError when the store cannot be used."""
 
     days: int | None
     """How long texts are kept. None for each bound's own age."""
 
-    def append(self, stream: Bound, values: Sequence[bytes]) -> None: ...
+    def append(self, stream: Retention, values: Sequence[bytes]) -> None: ...
 
-    def latest(self, stream: Bound, days: float) -> list[bytes]:
+    def latest(self, stream: Retention, days: float) -> list[bytes]:
         """What was appended in the last `days`, newest first."""
 
-    def put(self, table: Bound, values: Mapping[str, bytes]) -> None: ...
+    def put(self, table: Retention, values: Mapping[str, bytes]) -> None: ...
 
-    def put_new(self, table: Bound, values: Mapping[str, bytes]) -> set[str]:
+    def put_new(self, table: Retention, values: Mapping[str, bytes]) -> set[str]:
         """Leaves the keys that are there alone, and returns the others."""
 
-    def get(self, table: Bound, keys: Collection[str]) -> dict[str, bytes]: ...
+    def get(self, table: Retention, keys: Collection[str]) -> dict[str, bytes]: ...
 
-    def items(self, table: Bound) -> Iterator[tuple[str, bytes]]: ...
+    def items(self, table: Retention) -> Iterator[tuple[str, bytes]]: ...
 
-    def delete(self, table: Bound, keys: Collection[str]) -> None: ...
+    def delete(self, table: Retention, keys: Collection[str]) -> None: ...
 
-    def erase(self, stream: Bound, matches: Callable[[bytes], bool]) -> int:
+    def erase(self, stream: Retention, matches: Callable[[bytes], bool]) -> int:
         """Take out the values that match, and count them."""
 
     def compact(self) -> None:

@@ -10,10 +10,10 @@ import msgspec
 
 from sidecar.cluster.connection import Json
 from sidecar.correct.visibility import Premise
-from sidecar.query.clauses import Path, at, replaced
+from sidecar.query.clauses import JsonPath, at, replaced
 from sidecar.query.literal import INNER_HITS
 from sidecar.query.suggest import CHECK_TAG
-from sidecar.query.user_text import Reading
+from sidecar.query.user_text import UserText
 from sidecar.text.fold import normal
 
 _SIZES = (3, 50, 1000)
@@ -39,22 +39,22 @@ class Check:
     fallback: Attempt
 
 
-def check(search: Json, reading: Reading, premise: Premise, text: str | None = None) -> Check:
+def check(search: Json, user_text: UserText, premise: Premise, text: str | None = None) -> Check:
     """Can the caller find `text`, in a hit that bears the premise out? With no `text`, the premise's own."""
-    fields, word = _searched(reading), premise.word
+    fields, word = _searched(user_text), premise.word
     if text is None or premise.in_a_row:
-        text = reading.words.swapped_for(premise.text)
-    search = rewritten(search, reading, text)
+        text = user_text.words.swapped_for(premise.text)
+    search = rewritten(search, user_text, text)
     if premise.in_a_row:
-        search = _requiring(search, reading, fields, [premise.text], type="phrase")
+        search = _requiring(search, user_text, fields, [premise.text], type="phrase")
         if not word:
             only = Attempt(_fetching(search, {}, 1, ()))
             return Check("", [only], only)
-    elif reading.is_loose and premise.text != word:
-        search = _requiring(search, reading, fields, premise.text.split(), operator="and")
-    quick = _steered(search, reading, fields, text, word, rank=False)
-    thorough = _steered(search, reading, fields, text, word, rank=True)
-    fetched = {joins: reading.schema.with_copied(names) for joins, names in fields.items()}
+    elif user_text.is_loose and premise.text != word:
+        search = _requiring(search, user_text, fields, premise.text.split(), operator="and")
+    quick = _steered(search, user_text, fields, text, word, rank=False)
+    thorough = _steered(search, user_text, fields, text, word, rank=True)
+    fetched = {joins: user_text.schema.with_copied(names) for joins, names in fields.items()}
     attempts: list[Attempt] = []
     for size, following in zip(_SIZES, [*_SIZES[1:], None], strict=True):
         body = _fetching(thorough if attempts else quick, fetched, size, ("fields", "stored_fields"))
@@ -62,54 +62,60 @@ def check(search: Json, reading: Reading, premise: Premise, text: str | None = N
     return Check(normal(word), attempts, Attempt(_fetching(thorough, fetched, _SIZES[1], ("stored_fields",))))
 
 
-def rewritten(search: Json, reading: Reading, text: str) -> Json:
-    for clause, _ in reading.clauses:
+def rewritten(search: Json, user_text: UserText, text: str) -> Json:
+    for clause, _ in user_text.clauses:
         search = replaced(search, clause.text_path, text)
     return search
 
 
-def with_all_words(search: Json, reading: Reading) -> bytes:
+def with_all_words(search: Json, user_text: UserText) -> bytes:
     """A search for one document that matches all the words as they were typed."""
-    search = _requiring(search, reading, _searched(reading), reading.words.plain.split(), operator="and")
+    search = _requiring(
+        search, user_text, _searched(user_text), user_text.words.plain.split(), operator="and"
+    )
     return _fetching(search, {}, 1, ())
 
 
-def _searched(reading: Reading) -> dict[tuple[Path, ...], list[str]]:
+def _searched(user_text: UserText) -> dict[tuple[JsonPath, ...], list[str]]:
     """The fields, by the nested queries around their clauses."""
-    fields: dict[tuple[Path, ...], list[str]] = {}
-    for clause, searched in reading.clauses:
+    fields: dict[tuple[JsonPath, ...], list[str]] = {}
+    for clause, searched in user_text.clauses:
         known = fields.setdefault(clause.place.joins, [])
         known += [name for name in searched if name not in known]
     return fields
 
 
 def _requiring(
-    search: Json, reading: Reading, fields: dict[tuple[Path, ...], list[str]], words: list[str], **how: str
+    search: Json,
+    user_text: UserText,
+    fields: dict[tuple[JsonPath, ...], list[str]],
+    words: list[str],
+    **how: str,
 ) -> Json:
     """Word by word, since `red kettle` may well have `red` in one field and `kettle` in another."""
-    for clause, _ in reading.clauses if words else ():
+    for clause, _ in user_text.clauses if words else ():
         names = fields[clause.place.joins]
         each = [_match(word, names, zero_terms_query="all", **how) for word in words]
         search = _wrapped(search, clause.place.path, {"filter": each})
     return search
 
 
-def _wrapped(search: Json, path: Path, extra: Json) -> Json:
+def _wrapped(search: Json, path: JsonPath, extra: Json) -> Json:
     wrapped: Json = replaced(search, path, {"bool": {"must": at(search, path), **extra}})
     return wrapped
 
 
 def _steered(
     search: Json,
-    reading: Reading,
-    fields: dict[tuple[Path, ...], list[str]],
+    user_text: UserText,
+    fields: dict[tuple[JsonPath, ...], list[str]],
     text: str,
     word: str,
     *,
     rank: bool,
 ) -> Json:
     """Narrow each clause to hits that may hold the word, and perhaps put the likeliest first."""
-    for clause, _ in reading.clauses if word else ():
+    for clause, _ in user_text.clauses if word else ():
         names, extra = fields[clause.place.joins], {}
         if clause.loose:
             # A dictionary analyzer may cut the word otherwise alone than it does in the whole text.
@@ -130,11 +136,11 @@ def _match(text: str, fields: list[str], **options: object) -> Json:
 
 
 def _fetching(
-    search: Json, fields: dict[tuple[Path, ...], list[str]], size: int, ways: tuple[str, ...]
+    search: Json, fields: dict[tuple[JsonPath, ...], list[str]], size: int, ways: tuple[str, ...]
 ) -> bytes:
     """A nested clause is answered by inner hits, as the caller's filters may hide a hit's other objects."""
 
-    def fetch(joins: tuple[Path, ...]) -> Json:
+    def fetch(joins: tuple[JsonPath, ...]) -> Json:
         return {"_source": False, **(dict.fromkeys(ways, fields[joins]) if joins in fields else {})}
 
     levels = dict.fromkeys(joins[: depth + 1] for joins in fields for depth in range(len(joins)))

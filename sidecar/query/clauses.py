@@ -10,7 +10,7 @@ from sidecar.correct.suggestion import Matching
 from sidecar.query import syntax
 from sidecar.query.limits import MAX_DEPTH, MAX_NODES, MAX_TEXT_LENGTH
 
-Path = tuple[str | int, ...]
+JsonPath = tuple[str | int, ...]
 
 _POSITIVE_PARTS = {
     "bool": ("must", "should"),
@@ -36,9 +36,9 @@ _MANY_FIELDS = {"multi_match", "combined_fields", "query_string", "simple_query_
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    path: Path = ("query",)
+    path: JsonPath = ("query",)
     """From the search's body to the clause."""
-    joins: tuple[Path, ...] = ()
+    joins: tuple[JsonPath, ...] = ()
     """The nested and parent-child queries around it, outermost first."""
     nested: str = ""
     scored: bool = False
@@ -48,7 +48,7 @@ class Place:
 @dataclass(frozen=True, slots=True)
 class Clause:
     place: Place
-    text_path: Path
+    text_path: JsonPath
     text: str
     fields: tuple[str, ...]
     """As written, with patterns and boosts. Empty for the index's default."""
@@ -70,13 +70,13 @@ def text_clauses(search: Json) -> list[Clause]:
         return []
 
 
-def at(node: Any, path: Path) -> Any:
+def at(node: Any, path: JsonPath) -> Any:
     for key in path:
         node = node[key]
     return node
 
 
-def replaced(node: Any, path: Path, value: object) -> Any:
+def replaced(node: Any, path: JsonPath, value: object) -> Any:
     """A copy that shares all but the containers on the path."""
     copy = node.copy()
     copy[path[0]] = replaced(node[path[0]], path[1:], value) if path[1:] else value
@@ -105,7 +105,7 @@ def _walk(query: object, place: Place, depth: int, nodes: Iterator[int]) -> Iter
 
 
 def _clause(kind: str, spec: Json, place: Place) -> Clause | None:
-    path: Path
+    path: JsonPath
     if kind in _ONE_FIELD and len(spec) == 1:
         [(fields, options)] = spec.items()
         path = (kind, fields, "query") if isinstance(options, dict) else (kind, fields)

@@ -13,7 +13,7 @@ MAX_NODES = 1024
 MAX_TEXT_LENGTH = 4096
 """Of a clause's text with its syntax. The words in it are bound by the corrector's own limit."""
 
-MAX_READINGS = 4
+MAX_USER_TEXTS = 4
 """Different texts of one search that are tried."""
 
 MAX_CHANGED_WORDS = 8

@@ -28,7 +28,7 @@ _QUERY_STRING_PARAMS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
+class SearchBody:
     deciding: Json
     """The parts that decide its hits."""
     suggesters: Json
@@ -41,7 +41,7 @@ class Search:
         return isinstance(own, dict) and "phrase" in own
 
 
-def read_search(body: bytes, params: Mapping[str, str], *, total_unknown: bool = False) -> Search | None:
+def read_search(body: bytes, params: Mapping[str, str], *, total_unknown: bool = False) -> SearchBody | None:
     """None if it is to be left alone."""
     try:
         search = msgspec.json.decode(body.strip() or params.get("source") or "{}", type=Json)
@@ -65,7 +65,7 @@ def read_search(body: bytes, params: Mapping[str, str], *, total_unknown: bool =
         return None
     versions = params.get("seq_no_primary_term", search.get("seq_no_primary_term", False))
     replaceable = "scroll" not in params and versions in (False, "false")
-    return Search(kept, own if isinstance(own := search.get("suggest"), dict) else {}, replaceable)
+    return SearchBody(kept, own if isinstance(own := search.get("suggest"), dict) else {}, replaceable)
 
 
 def with_query(body: bytes, params: Mapping[str, str], query: bytes) -> tuple[bytes, dict[str, str]]:

@@ -13,17 +13,17 @@ CHECK_TAG = "didyoumean-check"
 _Object = dict[str, msgspec.Raw]
 
 
-class Option(msgspec.Struct):
+class SuggestOption(msgspec.Struct):
     text: str
     highlighted: str
     score: float
 
 
-class Entry(msgspec.Struct):
+class SuggestEntry(msgspec.Struct):
     text: str
     offset: int
     length: int
-    options: list[Option]
+    options: list[SuggestOption]
 
 
 class _OwnEntry(msgspec.Struct):
@@ -56,7 +56,7 @@ def has_options(reply: bytes | msgspec.Raw, name: str) -> bool:
 
 
 def with_suggestions(
-    reply: bytes | msgspec.Raw, names: Sequence[str], entry: Entry, *, typed_keys: bool
+    reply: bytes | msgspec.Raw, names: Sequence[str], entry: SuggestEntry, *, typed_keys: bool
 ) -> bytes:
     """The entry under each of the names. The reply's other values keep their bytes."""
     top = msgspec.json.decode(reply, type=_Object)

@@ -47,7 +47,7 @@ SIMPLE = Dialect(
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class WordSpan:
     """Positive words with nothing but white space between them."""
 
     start: int
@@ -60,14 +60,14 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Parsed:
-    spans: tuple[Span, ...]
+    spans: tuple[WordSpan, ...]
     rest: tuple[str, ...]
     """Every other token but white space and parentheses."""
 
 
 def parse(text: str, dialect: Dialect) -> Parsed:
     """No spans if the text is malformed."""
-    spans: list[Span] = []
+    spans: list[WordSpan] = []
     rest: list[str] = []
     groups = [("", False)]  # the field and the negation that each open parenthesis passes to its terms
     field, negated, bound, position = "", False, False, 0
@@ -82,9 +82,9 @@ def parse(text: str, dialect: Dialect) -> Parsed:
         is_fuzzy = kind == "term" and suffix == "~"
         if kind in ("term", "phrase") and not (negated or is_fuzzy or field == "_exists_"):
             if kind == "phrase":
-                spans.append(Span(start + 1, position - 1, field, quoted=True))
+                spans.append(WordSpan(start + 1, position - 1, field, quoted=True))
             else:
-                _add_term(spans, Span(start, position, field, bound=bound or suffix == "^"), text)
+                _add_term(spans, WordSpan(start, position, field, bound=bound or suffix == "^"), text)
         elif kind not in ("open", "close"):
             rest.append(token[0])
         if kind == "field":
@@ -109,7 +109,7 @@ def escape(text: str, dialect: Dialect, *, quoted: bool, starts_term: bool) -> s
     return dialect.special.sub(r"\\\g<0>", (" " if starts_term else "x") + text)[1:]
 
 
-def _add_term(spans: list[Span], term: Span, text: str) -> None:
+def _add_term(spans: list[WordSpan], term: WordSpan, text: str) -> None:
     last = spans[-1] if spans else None
     if last and not (last.quoted or last.bound or term.bound) and text[last.end : term.start].isspace():
         spans[-1] = replace(last, end=term.end)

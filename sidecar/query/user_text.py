@@ -1,4 +1,4 @@
-"""Find the user's text in a search. There may be several candidates for it, so each is called a reading."""
+"""Find the text that the user typed in a search. A search may hold several texts that could be it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,9 +9,9 @@ from sidecar.cluster.connection import Json
 from sidecar.cluster.schema import Schema
 from sidecar.correct.suggestion import Matching
 from sidecar.query.clauses import Clause, text_clauses
-from sidecar.query.limits import MAX_READINGS
-from sidecar.query.syntax import Span, parse
-from sidecar.query.words import Words
+from sidecar.query.limits import MAX_USER_TEXTS
+from sidecar.query.syntax import WordSpan, parse
+from sidecar.query.words import PlainWords
 from sidecar.text.scripts import UNBOUNDED
 
 _ALL_OF = frozenset({"AND", "&&", "+"})
@@ -19,8 +19,8 @@ _LAST_WORD = regex.compile(rf"(?r)\s*[^\s{UNBOUNDED}]+\Z")
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    words: Words
+class UserText:
+    words: PlainWords
     matching: Matching
     clauses: Sequence[tuple[Clause, list[str]]]
     """Every clause that holds the text, with the fields in which it looks for these words."""
@@ -40,12 +40,12 @@ class Reading:
         )
 
 
-def readings(search: Json, schema: Schema) -> list[Reading]:
+def user_texts(search: Json, schema: Schema) -> list[UserText]:
     """The likeliest first."""
     by_text: dict[str, list[Clause]] = {}
     for clause in text_clauses(search):
         by_text.setdefault(clause.text, []).append(clause)
-    found: list[Reading] = []
+    found: list[UserText] = []
     for text, clauses in sorted(by_text.items(), key=lambda item: -len(item[1])):
         for words, matching in _words(text, clauses):
             field = words.spans[0].field
@@ -55,36 +55,36 @@ def readings(search: Json, schema: Schema) -> list[Reading]:
                 if (fields := schema.searched([field] if field else clause.fields, clause.place.nested))
             ]
             if searched:
-                found.append(Reading(words, matching, searched, schema))
-            if len(found) == MAX_READINGS:
+                found.append(UserText(words, matching, searched, schema))
+            if len(found) == MAX_USER_TEXTS:
                 return _unambiguous(found, schema)
     return _unambiguous(found, schema)
 
 
-def _unambiguous(found: list[Reading], schema: Schema) -> list[Reading]:
+def _unambiguous(found: list[UserText], schema: Schema) -> list[UserText]:
     """With no mapping to tell `tenant: acme` from `title: walet`, neither is touched."""
-    texts = {(reading.words.typed, reading.words.spans[0].field) for reading in found}
+    texts = {(user_text.words.typed, user_text.words.spans[0].field) for user_text in found}
     return found if schema.fields or len(texts) == 1 else []
 
 
-def _words(text: str, clauses: list[Clause]) -> Iterator[tuple[Words, Matching]]:
+def _words(text: str, clauses: list[Clause]) -> Iterator[tuple[PlainWords, Matching]]:
     modes = {clause.matching for clause in clauses}
     loosest = next(mode for mode in (Matching.ANY_WORD, Matching.ALL_WORDS, Matching.PHRASE) if mode in modes)
     if dialect := next((clause.dialect for clause in clauses if clause.dialect), None):
         parsed = parse(text, dialect)
         for field in sorted({span.field for span in parsed.spans}):
             spans = [span for span in parsed.spans if span.field == field]
-            yield Words(text, spans, dialect), _matching(spans, parsed.rest, loosest)
+            yield PlainWords(text, spans, dialect), _matching(spans, parsed.rest, loosest)
         return
     unfinished = _LAST_WORD.match(text) if any(clause.prefix for clause in clauses) else None
     if unfinished and unfinished.start() > 0:
-        yield Words(text, [Span(0, unfinished.start())]), loosest
+        yield PlainWords(text, [WordSpan(0, unfinished.start())]), loosest
     # Where a plain match stands beside the prefix query, the last word may well be finished and wrong.
     if text.strip() and not (unfinished and all(clause.prefix for clause in clauses)):
-        yield Words(text, [Span(0, len(text))]), loosest
+        yield PlainWords(text, [WordSpan(0, len(text))]), loosest
 
 
-def _matching(spans: list[Span], operators: Sequence[str], default: Matching) -> Matching:
+def _matching(spans: list[WordSpan], operators: Sequence[str], default: Matching) -> Matching:
     if len(spans) == 1 and spans[0].quoted:
         return Matching.ALL_WORDS if any(each.startswith("~") for each in operators) else Matching.PHRASE
     if {"OR", "||", "|"}.intersection(operators):

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from sidecar.correct.suggestion import Edit, Suggestion, apply_edits
-from sidecar.query.syntax import Dialect, Span, escape, parse
+from sidecar.query.syntax import Dialect, WordSpan, escape, parse
 
 _CHARACTER = re.compile(r"\\?(.)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
-class Words:
+class PlainWords:
     """`title:"desk lmap" NOT oak` has the words `desk lmap`."""
 
     typed: str
-    spans: Sequence[Span]
+    spans: Sequence[WordSpan]
     """All for one field."""
     dialect: Dialect | None = None
 
@@ -44,7 +44,7 @@ class Words:
         if self.dialect:
             parsed = parse(text, self.dialect)
             spans = [span for span in parsed.spans if span.field == self.spans[0].field]
-            same_words = Words(text, spans, self.dialect).plain.split() == suggestion.text.split()
+            same_words = PlainWords(text, spans, self.dialect).plain.split() == suggestion.text.split()
             if not same_words or parsed.rest != parse(self.typed, self.dialect).rest:
                 return None
         return replace(suggestion, text=text, edits=edits)

@@ -39,7 +39,7 @@ class Settings:
 
 
 @dataclass(frozen=True, slots=True)
-class CorrectorPart:
+class CorrectorSettings:
     settings: Settings
     socket: str
     """A gRPC address for the proxy alone."""
@@ -48,7 +48,7 @@ class CorrectorPart:
 
 
 @dataclass(frozen=True, slots=True)
-class ProxyPart:
+class ProxySettings:
     """It holds none of the sidecar's credentials."""
 
     descriptor: int

@@ -11,7 +11,7 @@ from shop import FIXED, HIDDEN_WORDS, PINNED, RIGHT, TITLES, TYPO, pin, short
 from support import Sidecar, match, ndjson, offered, run
 
 from sidecar.lists.editor import Editor
-from sidecar.lists.entries import Kind, make_entry
+from sidecar.lists.entries import ListKind, make_entry
 
 RIGHTS = (Path(__file__).parents[2] / "docs/configuration.md").read_text().partition("### Least rights")[2]
 TEXT = {"type": "text", "analyzer": "english"}
@@ -46,7 +46,7 @@ def site(secured, tmp_path_factory):
         assert run("install", "--index", ",".join(names), *operator).stderr == ""
         pin(data)
         fixes = {"jonhson": "johnson", "schedule": "timetable"}
-        Editor(None, data).add([make_entry(Kind.PINNED, *each) for each in fixes.items()], by="a test")
+        Editor(None, data).add([make_entry(ListKind.PINNED, *each) for each in fixes.items()], by="a test")
         options = [*account, "--index", shop, "--index", replace, f"--mode={replace}=replace"]
         with Sidecar(data, *options, grpc=secured.sidecar) as sidecar:
             sidecar.wait_until_ready()

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sidecar.errors import UserError
-from sidecar.lists.entries import Kind
+from sidecar.lists.entries import ListKind
 from sidecar.lists.exchange import read_entries
 from sidecar.logs.pairs import read_pairs
 
 ROWS, PAIRS = "walet,wallet\n篮牙,蓝牙\n", [("walet", "wallet"), ("篮牙", "蓝牙")]
 READERS = {
-    "pinned": lambda path: [(each.term, each.to) for each in read_entries(path, Kind.PINNED)],
-    "blocked": lambda path: [(each.term, each.to) for each in read_entries(path, Kind.BLOCKED)],
+    "pinned": lambda path: [(each.term, each.to) for each in read_entries(path, ListKind.PINNED)],
+    "blocked": lambda path: [(each.term, each.to) for each in read_entries(path, ListKind.BLOCKED)],
     "pairs": lambda path: [pair[:2] for pair in read_pairs(path)],
 }
 
@@ -32,7 +32,7 @@ def read(request, tmp_path):
 
 def terms(tmp_path, name, content):
     (tmp_path / name).write_text(content)
-    return [each.term for each in read_entries(tmp_path / name, Kind.WHITELIST)]
+    return [each.term for each in read_entries(tmp_path / name, ListKind.WHITELIST)]
 
 
 def test_a_header_of_usual_words_tells_the_columns(read):

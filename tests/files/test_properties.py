@@ -15,10 +15,10 @@ from hypothesis import strategies as st
 from sidecar.errors import UserError
 from sidecar.files import read_documents
 from sidecar.files.tables import as_text, from_text
-from sidecar.lists.entries import Kind, make_entry
+from sidecar.lists.entries import ListKind, make_entry
 from sidecar.lists.exchange import csv_lines, read_entries
 from sidecar.logs.history import read_history
-from sidecar.logs.pairs import Pair, read_pairs, write_pairs
+from sidecar.logs.pairs import read_pairs, write_pairs
 from sidecar.logs.read import Log
 from sidecar.times import format_time, parse_time
 
@@ -53,9 +53,9 @@ def test_any_file_is_read_or_refused_in_words(folder, content, ending):
     readers = [
         lambda: [text for document in read_documents(path) for text in document],
         lambda: read_history([Log(path)]).texts,
-        lambda: [pair.typed for pair in read_pairs(path)],
-        lambda: [*csv_lines(read_entries(path, Kind.WHITELIST))],
-        lambda: [*csv_lines(read_entries(path, Kind.PINNED))],
+        lambda: [pair[0] for pair in read_pairs(path)],
+        lambda: [*csv_lines(read_entries(path, ListKind.WHITELIST))],
+        lambda: [*csv_lines(read_entries(path, ListKind.PINNED))],
     ]
     for read in readers:
         with suppress(UserError):
@@ -86,10 +86,10 @@ def test_a_log_holds_the_same_queries_in_every_format(folder, queries, separator
 
 @given(st.lists(st.tuples(phrases, phrases, phrases), max_size=4))
 def test_an_export_comes_back_whole_and_holds_no_formula(folder, rows):
-    entries = [make_entry(Kind.BLOCKED, a, b + "y", scope=c, source=b, note=c) for a, b, c in rows]
+    entries = [make_entry(ListKind.BLOCKED, a, b + "y", scope=c, source=b, note=c) for a, b, c in rows]
     exported = "".join(csv_lines(entries))
     (folder / "export.csv").write_text(exported, encoding="utf-8")
-    assert read_entries(folder / "export.csv", Kind.BLOCKED) == entries
+    assert read_entries(folder / "export.csv", ListKind.BLOCKED) == entries
     for separator in ",;\t":  # whichever the spreadsheet's locale expects
         cells = (cell for row in csv.reader(exported.splitlines(), delimiter=separator) for cell in row)
         assert not any(cell.lstrip().startswith(tuple("=+-@＝")) for cell in cells)
@@ -100,7 +100,7 @@ def test_the_guard_against_formulas_can_be_undone(cell):
     assert from_text(as_text(cell)) == cell
 
 
-@given(st.lists(st.builds(Pair, phrases, phrases, st.integers(1, 10**9)), min_size=1, max_size=4))
+@given(st.lists(st.tuples(phrases, phrases, st.integers(1, 10**9)), min_size=1, max_size=4))
 def test_saved_pairs_come_back(folder, pairs):
     write_pairs(folder / "pairs.tsv", pairs)
     assert list(read_pairs(folder / "pairs.tsv")) == pairs

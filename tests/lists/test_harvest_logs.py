@@ -4,7 +4,7 @@ import pytest
 
 from sidecar.corpus.build import build_snapshot
 from sidecar.corpus.corpus import Analysis
-from sidecar.lists.entries import Kind, State
+from sidecar.lists.entries import EntryState, ListKind
 from sidecar.lists.harvest.logs import entries_from
 from sidecar.logs.history import read_history
 from sidecar.logs.read import Log
@@ -25,14 +25,14 @@ def history(tmp_path):
     return read
 
 
-def found(history, kind=Kind.WHITELIST, snapshots=()):
+def found(history, kind=ListKind.WHITELIST, snapshots=()):
     entries = entries_from(history, reformulations(history), "", "logs:test", 3, 5, snapshots)
     return {str(entry): entry.state for entry in entries if entry.kind is kind}
 
 
 def test_a_term_that_several_users_found_something_with_is_whitelisted(history):
     log = history(searches("Zephyrix", 3, 4), searches("wallet", 50, 9))
-    assert found(log) == {"zephyrix": State.ACTIVE}
+    assert found(log) == {"zephyrix": EntryState.ACTIVE}
 
 
 @pytest.mark.parametrize(
@@ -49,24 +49,24 @@ def test_a_term_that_several_users_found_something_with_is_whitelisted(history):
     ],
 )
 def test_a_frequent_typo_is_only_put_up_for_review(history, typo, groups):
-    assert found(history(*groups)) == {typo: State.PROPOSED}
+    assert found(history(*groups)) == {typo: EntryState.PROPOSED}
 
 
 def test_a_report_counts_its_own_users(history):
     users = {"zephyrix": 40, "quorvex": 1}
     rows = [{"query": query, "searches": 90, "users": users[query], "hits": 3} for query in users]
-    assert found(history(rows)) == {"zephyrix": State.ACTIVE, "quorvex": State.PROPOSED}
+    assert found(history(rows)) == {"zephyrix": EntryState.ACTIVE, "quorvex": EntryState.PROPOSED}
 
 
 def test_what_users_retyped_and_clicked_is_proposed_as_a_pin(history):
     log = history(searches("lether bag", 3, 0), searches("leather bag", 3, 5, at=9, clicks=1))
     assert reformulations(log) == [("lether bag", "leather bag", 3)]
-    assert found(log, Kind.PINNED) == {"lether bag → leather bag": State.PROPOSED}
+    assert found(log, ListKind.PINNED) == {"lether bag → leather bag": EntryState.PROPOSED}
 
 
 def test_one_users_reformulation_is_a_pair_but_no_pin(history):
     log = history(searches("篮牙耳机", 1, 0), searches("蓝牙耳机", 1, 5, at=9, clicks=1))
-    assert reformulations(log) == [("篮牙耳机", "蓝牙耳机", 1)] and not found(log, Kind.PINNED)
+    assert reformulations(log) == [("篮牙耳机", "蓝牙耳机", 1)] and not found(log, ListKind.PINNED)
 
 
 @pytest.mark.parametrize(
@@ -92,14 +92,14 @@ def test_other_second_tries_are_no_corrections(history, first, second):
     ["earings", "knifes", "collander", "samsnug", "acessorie", "iphnoe15", "篮芽", "篮牙耳机"],
 )
 def test_hits_and_clicks_by_a_stemmer_fuzziness_or_or_whitelist_no_misspelling(history, typo):
-    assert found(history(searches(typo, 50, 9, clicks=1))) == {typo: State.PROPOSED}
+    assert found(history(searches(typo, 50, 9, clicks=1))) == {typo: EntryState.PROPOSED}
 
 
 def test_of_two_spellings_of_a_name_only_a_clearly_busier_one_is_whitelisted(history):
     log = history(searches("zephyrix", 30, 9), searches("zefyrix", 10, 9))
-    assert found(log) == {"zephyrix": State.ACTIVE, "zefyrix": State.PROPOSED}
+    assert found(log) == {"zephyrix": EntryState.ACTIVE, "zefyrix": EntryState.PROPOSED}
     assert set(found(history(searches("zephyrix", 12, 9), searches("zefyrix", 10, 9))).values()) == {
-        State.PROPOSED
+        EntryState.PROPOSED
     }
 
 
@@ -108,6 +108,6 @@ def test_a_snapshot_tells_whose_hits_they_are(history):
     snapshot = build_snapshot(titles, ["earings", "quorvexes"] * 9, Analysis(stems=True))
     held, absent = ["fixtur", "篮芽"], ["earings", "quorvexes", "zephyrix", "篮牙"]
     log = history(*(searches(term, 9, 9, clicks=1) for term in held + absent))
-    assert found(log, snapshots=[snapshot]) == dict.fromkeys(held, State.ACTIVE) | dict.fromkeys(
-        absent, State.PROPOSED
+    assert found(log, snapshots=[snapshot]) == dict.fromkeys(held, EntryState.ACTIVE) | dict.fromkeys(
+        absent, EntryState.PROPOSED
     )

@@ -1,20 +1,20 @@
 from msgspec.structs import replace
 
-from sidecar.lists.entries import Kind, State, make_entry
+from sidecar.lists.entries import EntryState, ListKind, make_entry
 from sidecar.lists.harvest import reconcile
 
 
 def terms(names, **details):
-    return [make_entry(Kind.WHITELIST, name, **details) for name in names.split()]
+    return [make_entry(ListKind.WHITELIST, name, **details) for name in names.split()]
 
 
-def harvest(editor, source, names, scope="", state=State.ACTIVE):
+def harvest(editor, source, names, scope="", state=EntryState.ACTIVE):
     found = [replace(entry, state=state) for entry in terms(names, scope=scope, source=source)]
     return editor.change(lambda: reconcile(editor.store, scope, source, found), "harvest", "cron")
 
 
 def listed(editor):
-    return " ".join(entry.term for entry in editor.entries(Kind.WHITELIST))
+    return " ".join(entry.term for entry in editor.entries(ListKind.WHITELIST))
 
 
 def test_a_rerun_retires_only_what_its_own_source_lost(editor):
@@ -47,7 +47,7 @@ def test_what_an_admin_removed_stays_removed(editor):
 
 
 def test_a_review_is_final(editor):
-    harvest(editor, "logs:a", "approved rejected waiting", state=State.PROPOSED)
+    harvest(editor, "logs:a", "approved rejected waiting", state=EntryState.PROPOSED)
     assert listed(editor) == ""
     editor.approve(terms("approved"))
     editor.reject(terms("rejected"))
@@ -57,7 +57,7 @@ def test_a_review_is_final(editor):
 
 def test_a_proposal_does_not_take_a_term_out_of_force(editor):
     harvest(editor, "code:a", "zephyrix")
-    harvest(editor, "logs:b", "zephyrix", state=State.PROPOSED)
+    harvest(editor, "logs:b", "zephyrix", state=EntryState.PROPOSED)
     assert listed(editor) == "zephyrix"
 
 

@@ -9,7 +9,7 @@ from redis import Redis
 
 from sidecar.errors import UserError
 from sidecar.lists.editor import Editor
-from sidecar.lists.entries import Kind, State, make_entry
+from sidecar.lists.entries import EntryState, ListKind, make_entry
 from sidecar.lists.file import FileStore
 from sidecar.lists.live import LiveLists
 from sidecar.lists.redis import Lost, RedisStore
@@ -17,11 +17,11 @@ from sidecar.text.tokens import tokenize
 
 
 def terms(*names, **details):
-    return [make_entry(Kind.WHITELIST, name, **details) for name in names]
+    return [make_entry(ListKind.WHITELIST, name, **details) for name in names]
 
 
 def listed(editor):
-    return [entry.term for entry in editor.entries(Kind.WHITELIST)]
+    return [entry.term for entry in editor.entries(ListKind.WHITELIST)]
 
 
 def replica(folder, url):
@@ -42,21 +42,25 @@ def test_two_replicas_follow_every_list(editor, url, tmp_path):
     replicas = refreshed(
         replica(tmp_path / "data", url), replica(tmp_path / ("other" if url else "data"), url)
     )
-    editor.add([*terms("walet"), *terms("ketle", scope="shop"), make_entry(Kind.NEVER, "rival")])
-    editor.add([make_entry(Kind.PINNED, "teh", "the"), make_entry(Kind.BLOCKED, "lamb", "lamp")])
+    editor.add([*terms("walet"), *terms("ketle", scope="shop"), make_entry(ListKind.NEVER, "rival")])
+    editor.add([make_entry(ListKind.PINNED, "teh", "the"), make_entry(ListKind.BLOCKED, "lamb", "lamp")])
     for live in refreshed(*replicas):
         rules = live.current.rules(["blog"])
         assert protects(live, "walet") and protects(live, "ketle", "shop") and not protects(live, "ketle")
         assert rules.pinned("teh").text == "the"
         assert rules.forbids("rivl", "rival") and rules.forbids("lamb", "lamp")
-    editor.remove([*terms("WALET"), make_entry(Kind.PINNED, "teh"), make_entry(Kind.BLOCKED, "lamb", "lamp")])
+    editor.remove(
+        [*terms("WALET"), make_entry(ListKind.PINNED, "teh"), make_entry(ListKind.BLOCKED, "lamb", "lamp")]
+    )
     for live in refreshed(*replicas):
         rules = live.current.rules([])
         assert not (protects(live, "walet") or rules.pinned("teh") or rules.forbids("lamb", "lamp"))
 
 
 def test_an_index_pin_beats_a_global_one(editor, url, tmp_path):
-    editor.add([make_entry(Kind.PINNED, "teh", "the"), make_entry(Kind.PINNED, "teh", "tea", scope="shop")])
+    editor.add(
+        [make_entry(ListKind.PINNED, "teh", "the"), make_entry(ListKind.PINNED, "teh", "tea", scope="shop")]
+    )
     [live] = refreshed(replica(tmp_path / "data", url))
     assert [live.current.rules([name]).pinned("teh").text for name in ("shop", "blog")] == ["tea", "the"]
 
@@ -87,12 +91,12 @@ def test_a_replica_that_missed_more_than_the_feed_keeps_reloads(editor, url, tmp
 
 def test_an_entry_lapses_with_no_change_to_the_store(editor, url, tmp_path, monkeypatch):
     later = time.time() + 3600
-    editor.add([*terms("walet", expires=later), make_entry(Kind.PINNED, "teh", "the", expires=later)])
+    editor.add([*terms("walet", expires=later), make_entry(ListKind.PINNED, "teh", "the", expires=later)])
     [live] = refreshed(replica(tmp_path / "data", url))
     assert protects(live, "walet")
     monkeypatch.setattr(time, "time", lambda: later + 1)
     assert not (protects(live, "walet") or live.current.rules([]).pinned("teh"))
-    assert listed(editor) == [] and editor.page(Kind.WHITELIST).total == 0
+    assert listed(editor) == [] and editor.page(ListKind.WHITELIST).total == 0
 
 
 def test_concurrent_edits_are_all_kept_and_logged(editor, url, tmp_path):
@@ -119,7 +123,7 @@ def test_a_change_is_all_or_nothing_and_a_repeat_is_not_logged(editor):
     editor.add(terms("walet", scope="shop"), by="ann")
     editor.add(terms("walet", scope="shop"), by="bob")
     with pytest.raises(UserError, match="needs its fix"):
-        editor.add([*terms("ketle"), make_entry(Kind.PINNED, "teh")])
+        editor.add([*terms("ketle"), make_entry(ListKind.PINNED, "teh")])
     [change] = editor.changes()
     assert (change.by, change.added, change.examples) == ("ann", 1, ("+ whitelist walet (shop)",))
     assert listed(editor) == ["walet"]
@@ -127,10 +131,10 @@ def test_a_change_is_all_or_nothing_and_a_repeat_is_not_logged(editor):
 
 def test_pages_and_search(editor):
     editor.add([*terms(*(f"Name{i:02}" for i in range(30))), *terms("50%_off", "篮牙", scope="named")])
-    editor.add([make_entry(Kind.PINNED, "teh", "Kettle")])
+    editor.add([make_entry(ListKind.PINNED, "teh", "Kettle")])
     editor.remove(terms("name29"))
 
-    def page(kind=Kind.WHITELIST, **options):
+    def page(kind=ListKind.WHITELIST, **options):
         entries, total = editor.page(kind, **options)
         return [entry.term for entry in entries], total
 
@@ -140,8 +144,8 @@ def test_pages_and_search(editor):
     assert page(search="%_") == (["50%_off"], 1)
     assert page(search="named") == page(search="white") == page(search="' OR 1 --") == ([], 0)
     assert page(scope="named") == page(None, scope="named") == (["50%_off", "篮牙"], 2)
-    assert page(Kind.PINNED, search="kettle") == (["teh"], 1)
-    assert page(state=State.REMOVED) == (["Name29"], 1)
+    assert page(ListKind.PINNED, search="kettle") == (["teh"], 1)
+    assert page(state=EntryState.REMOVED) == (["Name29"], 1)
 
 
 def test_redis_restarts_empty(tmp_path):

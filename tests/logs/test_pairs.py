@@ -26,7 +26,7 @@ def test_pairs_read_the_same_however_they_were_saved(tmp_path, content):
 
 def test_between_tabs_quotes_and_commas_are_the_searchers(tmp_path):
     content = '"lether bag"\t"leather bag"\n55" tv, wite\t55" tv, white\n'
-    assert [pair.typed for pair in pairs(tmp_path, content)] == ['"lether bag"', '55" tv, wite']
+    assert [pair[0] for pair in pairs(tmp_path, content)] == ['"lether bag"', '55" tv, wite']
 
 
 @pytest.mark.parametrize(

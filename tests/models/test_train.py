@@ -10,12 +10,12 @@ from filelock import FileLock
 from servers import wait_for
 from support import COMMAND, error_line, run
 
-from sidecar.cli.train import read_material
+from sidecar.cli.train import read_training_data
 from sidecar.corpus import store
 from sidecar.errors import UserError
-from sidecar.models.material import Material, query_weights
 from sidecar.models.models import Models
 from sidecar.models.presets import DECAY
+from sidecar.models.training_data import TrainingData, query_weights
 
 DAY = 86_400
 
@@ -33,7 +33,7 @@ def test_a_newly_popular_name_overtakes_an_old_one(train_tiny, tmp_path):
     log = [("歌手张伟演唱会", 5000, 0)]
     for name, searches in [("张伟", 0), ("章玮", 300)]:
         log += [("歌手章玮演唱会", searches, 365 * DAY)] * bool(searches)
-        train_tiny(tmp_path, Material(["演唱会门票"], query_weights(log), ["zh"]), 40)
+        train_tiny(tmp_path, TrainingData(["演唱会门票"], query_weights(log), ["zh"]), 40)
         models = Models.open(store.current(tmp_path, "shop", "model"))
         assert models.propose("歌手彰尾演唱会")[0].text == f"歌手{name}演唱会"
 
@@ -45,9 +45,9 @@ def test_a_logs_dates_and_counts_and_real_pairs_reach_the_models(tmp_path):
     pairs.write_text("sofa bde\tsofa bed\t3\n")
     assert run("build", "--data", tmp_path, "--index", "shop", "--docs", docs, "--log", log).returncode == 0
     for source in (None, log):
-        material = read_material(tmp_path, "shop", source, pairs, DECAY, "utf-8")
-        assert material.queries == pytest.approx({"new": math.log(10), "old": math.log(10) / 2}, 1e-3)
-        assert material.pairs == [("sofa bde", "sofa bed", 3)]
+        dataset = read_training_data(tmp_path, "shop", source, pairs, DECAY, "utf-8")
+        assert dataset.queries == pytest.approx({"new": math.log(10), "old": math.log(10) / 2}, 1e-3)
+        assert dataset.pairs == [("sofa bde", "sofa bed", 3)]
 
 
 def test_a_killed_run_resumes_and_its_models_outlive_a_rebuild(built):
@@ -79,8 +79,8 @@ def test_a_checkpoint_of_other_texts_is_not_resumed(train_tiny, tmp_path):
 
     for fields, resumed_at in [(["wallet", "kettle"], 4), (["wallet", "blanket"], 0)]:
         with pytest.raises(KeyboardInterrupt):
-            train_tiny(tmp_path, Material(["wallet", "kettle"], {}, ["en"]), 10, interrupt)
-        assert train_tiny(tmp_path, Material(fields, {}, ["en"]), 10)[0]["resumed_at_step"] == resumed_at
+            train_tiny(tmp_path, TrainingData(["wallet", "kettle"], {}, ["en"]), 10, interrupt)
+        assert train_tiny(tmp_path, TrainingData(fields, {}, ["en"]), 10)[0]["resumed_at_step"] == resumed_at
 
 
 def test_two_ranks_under_torchrun(built):
@@ -100,12 +100,12 @@ def test_one_index_has_one_trainer(train_tiny, tmp_path):
         FileLock(store.index_folder(tmp_path, "shop", "model") / "training.lock"),
         pytest.raises(UserError, match="another process is training"),
     ):
-        train_tiny(tmp_path, Material(["wallet"], {}, ["en"]), 1)
+        train_tiny(tmp_path, TrainingData(["wallet"], {}, ["en"]), 1)
 
 
 def test_an_index_with_no_words_is_refused(train_tiny, tmp_path):
     with pytest.raises(UserError, match="no words"):
-        train_tiny(tmp_path, Material(["a", "!"], {}, ["en"]), 1)
+        train_tiny(tmp_path, TrainingData(["a", "!"], {}, ["en"]), 1)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from sidecar.quality.journal import Journal
 from sidecar.quality.location import open_store
-from sidecar.quality.store import Store
+from sidecar.quality.store import JournalStore
 
 
 @pytest.fixture(params=["redis", "file"])
@@ -13,10 +13,10 @@ def where(request: pytest.FixtureRequest, tmp_path: Path) -> tuple[str | None, P
 
 
 @pytest.fixture
-def store(where: tuple[str | None, Path]) -> Store:
+def store(where: tuple[str | None, Path]) -> JournalStore:
     return open_store(*where)
 
 
 @pytest.fixture
-def journal(store: Store) -> Journal:
+def journal(store: JournalStore) -> Journal:
     return Journal(store)

@@ -9,18 +9,20 @@ from hypothesis import strategies as st
 
 from sidecar.errors import UserError
 from sidecar.lists.editor import Editor
-from sidecar.lists.entries import Kind
+from sidecar.lists.entries import ListKind
 from sidecar.quality import audit
-from sidecar.quality.events import Offer, Search
+from sidecar.quality.events import EmptySearch, ShownOffer
 
 
 def show(journal, numbers, policy="balanced", index="shop", reason="edit"):
     for number in numbers:
-        offers = (Offer(f"red wallet {number}", reason=reason),)
+        offers = (ShownOffer(f"red wallet {number}", reason=reason),)
         journal.record(
-            Search(index=index, typed=f"red walet {number}", offers=offers, first_hit="Wallet", policy=policy)
+            EmptySearch(
+                index=index, typed=f"red walet {number}", offers=offers, first_hit="Wallet", policy=policy
+            )
         )
-    journal.record(Search(index=index, typed="no suggestion"))
+    journal.record(EmptySearch(index=index, typed="no suggestion"))
     journal.flush()
 
 
@@ -54,8 +56,8 @@ def test_over_a_tenth_wrong_raises_the_alert(journal, store, judge, policy, advi
     show(journal, range(30), policy)
     audit.sample(store)
     judge(1, "wrong"), judge(2, "unsure")
-    assert not judge(3, "wrong").alert and audit.standing(store) is None
-    assert advice in judge(4, "wrong").recommendation and audit.standing(store).alert
+    assert not judge(3, "wrong").alert and audit.latest_settled(store) is None
+    assert advice in judge(4, "wrong").recommendation and audit.latest_settled(store).alert
     assert not judge(4, "right").alert
 
 
@@ -71,9 +73,9 @@ def test_the_alert_lasts_until_a_later_sample_is_fully_judged(journal, store, ju
     monkeypatch.setattr(audit, "datetime", NextWeek)
     assert audit.sample(store).judged == 0
     judge(1, "right")
-    assert audit.standing(store).week == first == audit.sample(store, first.lower()).week
+    assert audit.latest_settled(store).week == first == audit.sample(store, first.lower()).week
     judge(2, "right")
-    assert not audit.standing(store).alert
+    assert not audit.latest_settled(store).alert
 
 
 @pytest.mark.parametrize("index", ["shop", "logs-*"])
@@ -82,10 +84,10 @@ def test_a_remedy_goes_on_the_list_of_the_index(journal, store, judge, editor, i
     audit.sample(store)
     judge(1, "wrong", "block")
     assert judge(1, "wrong", "whitelist").items[0].remedy == "whitelist"
-    assert [(each.scope, str(each)) for each in editor.entries(Kind.BLOCKED)] == [
+    assert [(each.scope, str(each)) for each in editor.entries(ListKind.BLOCKED)] == [
         (index, "red walet 7 → red wallet 7")
     ]
-    assert [(each.scope, each.term, each.sources) for each in editor.entries(Kind.WHITELIST)] == [
+    assert [(each.scope, each.term, each.sources) for each in editor.entries(ListKind.WHITELIST)] == [
         (index, "walet", ("audit",))
     ]
 

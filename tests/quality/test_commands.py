@@ -12,14 +12,16 @@ from typer.testing import CliRunner
 import sidecar.cli
 from sidecar.cli.main import app
 from sidecar.errors import UserError
-from sidecar.quality.events import Offer, Search
+from sidecar.quality.events import EmptySearch, ShownOffer
 from sidecar.quality.journal import Journal
 from sidecar.quality.location import open_store
 from sidecar.quality.store import DAY
 
 CATALOG = Path(sidecar.cli.__file__).with_name("catalog.txt")
 PAIR = {"typed": "wireles mouse", "suggested": "wireless mouse"}
-SHOWN = Search(index="shop", typed=PAIR["typed"], offers=(Offer(PAIR["suggested"]),), first_hit="A mouse")
+SHOWN = EmptySearch(
+    index="shop", typed=PAIR["typed"], offers=(ShownOffer(PAIR["suggested"]),), first_hit="A mouse"
+)
 
 
 def invoke(*arguments):
@@ -73,7 +75,7 @@ def test_from_the_report_through_the_audit_to_a_remedy(journal, at):
 
 
 def test_a_query_cannot_drive_the_terminal(journal, at):
-    record(journal, Search(index="shop", typed="a\x1b[2Jb\nc", offers=(Offer("abc"),)))
+    record(journal, EmptySearch(index="shop", typed="a\x1b[2Jb\nc", offers=(ShownOffer("abc"),)))
     assert r"a\x1b[2Jb\nc → abc" in said("audit", "show", *at)
 
 
@@ -128,8 +130,8 @@ def test_the_remaining_queries_are_sorted_by_cause(built):
         "zxqvwt lamp": "misspelling",
         "copper kettle": "filtered",
     }
-    searches = [Search(index="shop", typed=typed) for typed in [*expected, "bean grinder"]]
-    record(Journal(open_store(None, built)), SHOWN, Search(index="gone", typed="lost"), *searches)
+    searches = [EmptySearch(index="shop", typed=typed) for typed in [*expected, "bean grinder"]]
+    record(Journal(open_store(None, built)), SHOWN, EmptySearch(index="gone", typed="lost"), *searches)
     found = parsed("causes", "--data", built)
     causes = {query["text"]: cause["name"] for cause in found["causes"] for query in cause["queries"]}
     assert (causes, found["searches"]) == ({**expected, "lost": "unknown"}, 8)

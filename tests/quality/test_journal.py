@@ -11,7 +11,7 @@ from redis import Redis
 
 from sidecar.correct.suggestion import suggestion_id
 from sidecar.errors import UserError
-from sidecar.quality.events import Offer, Search
+from sidecar.quality.events import EmptySearch, ShownOffer
 from sidecar.quality.feedback import feedback
 from sidecar.quality.journal import MAX_INDICES, MAX_WAITING, OTHER_INDICES, Journal, searches
 from sidecar.quality.location import open_store
@@ -23,19 +23,19 @@ PAIR = {"typed": "wireles mouse", "suggested": "wireless mouse"}
 
 def shown(
     typed: str = PAIR["typed"], suggested: str = PAIR["suggested"], index: str = "shop", **more
-) -> Search:
-    return Search(index=index, typed=typed, offers=(Offer(suggested, 0.9, "edit"),), **more)
+) -> EmptySearch:
+    return EmptySearch(index=index, typed=typed, offers=(ShownOffer(suggested, 0.9, "edit"),), **more)
 
 
 def test_the_report_gives_the_four_figures_together(journal, store):
     journal.count("shop", searches=200, empty=20)
     for search in [shown()] * 8 + [shown(mode="replace")] * 2 + [shown(mode="shadow")] * 4:
         journal.record(search)
-    journal.record(Search(index="shop", typed="mallet"))
-    journal.record(Search(index="shop", typed="secrte", unchecked=1))
+    journal.record(EmptySearch(index="shop", typed="mallet"))
+    journal.record(EmptySearch(index="shop", typed="secrte", unchecked=1))
     by_id = feedback("accept", suggestion_id(**PAIR))
     clicks = [feedback("click", position=position, **PAIR) for position in (1, 1, 4)]
-    journal.hear([by_id] * 6 + clicks + [feedback("complaint", **PAIR)])
+    journal.add_feedback([by_id] * 6 + clicks + [feedback("complaint", **PAIR)])
     journal.flush()
     found = report(store)
     total = found.total
@@ -77,7 +77,7 @@ def test_indices_and_periods_are_kept_apart(journal, store):
 def test_feedback_waits_for_a_search_that_another_replica_still_holds(where, store):
     first, second = Journal(open_store(*where)), Journal(open_store(*where))
     first.record(shown())
-    second.hear([feedback("accept", **PAIR), feedback("accept", "0" * 16)])
+    second.add_feedback([feedback("accept", **PAIR), feedback("accept", "0" * 16)])
     second.flush()
     first.flush()
     second.flush(last=True)
@@ -88,7 +88,9 @@ def test_feedback_with_a_key_counts_once_and_the_key_is_not_stored(redis_url):
     journal = Journal(open_store(redis_url, None))
     journal.record(shown())
     for _ in range(2):
-        journal.hear([feedback("accept", key=key, **PAIR) for key in ("query-1", "query-1", "query-2")])
+        journal.add_feedback(
+            [feedback("accept", key=key, **PAIR) for key in ("query-1", "query-1", "query-2")]
+        )
         journal.flush()
     assert report(journal.store).total.accepts == 2
     with Redis.from_url(redis_url) as client:
@@ -141,9 +143,9 @@ def test_it_waits_in_bounded_memory_while_redis_is_down():
     port = servers.free_port()
     journal = Journal(open_store(f"redis://:s3cret@127.0.0.1:{port}", None))
     for _ in range(MAX_WAITING + 3):
-        journal.record(Search(index="shop", typed="mallet"))
-    assert journal.hear([feedback("accept", **PAIR)] * MAX_WAITING)
-    assert not journal.hear([feedback("accept", **PAIR)])
+        journal.record(EmptySearch(index="shop", typed="mallet"))
+    assert journal.add_feedback([feedback("accept", **PAIR)] * MAX_WAITING)
+    assert not journal.add_feedback([feedback("accept", **PAIR)])
     with pytest.raises(UserError, match="cannot use Redis") as caught:
         journal.flush()
     assert "s3cret" not in str(caught.value)

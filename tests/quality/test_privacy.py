@@ -10,15 +10,15 @@ from servers import wait_for
 from support import Sidecar, error_line, match, open_to_others, run, stored_bytes
 
 from sidecar.cli.build import build
-from sidecar.cli.train import read_material
+from sidecar.cli.train import read_training_data
 from sidecar.corpus import store as folders
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.errors import UserError
 from sidecar.indexing.origin import Origin
 from sidecar.quality import audit
-from sidecar.quality.events import Offer, Search
+from sidecar.quality.events import EmptySearch, ShownOffer
 from sidecar.quality.feedback import feedback
-from sidecar.quality.forgetting import Unwanted, forget_in_journal
+from sidecar.quality.forgetting import TextsToForget, forget_in_journal
 from sidecar.quality.journal import Journal, searches
 from sidecar.quality.location import open_store
 from sidecar.quality.report import report
@@ -34,8 +34,10 @@ def options(where):
 
 def shown(journal, typed, suggested):
     """A search, with a complaint about its suggestion."""
-    journal.record(Search(index="shop", typed=typed, offers=(Offer(suggested),), first_hit=suggested))
-    journal.hear([feedback("complaint", typed=typed, suggested=suggested)])
+    journal.record(
+        EmptySearch(index="shop", typed=typed, offers=(ShownOffer(suggested),), first_hit=suggested)
+    )
+    journal.add_feedback([feedback("complaint", typed=typed, suggested=suggested)])
     journal.flush(last=True)
 
 
@@ -57,8 +59,8 @@ def test_personal_queries_are_not_learnt_trained_on_or_harvested(tmp_path):
     log.write_text("query,user,hits,clicks\n" + "".join(rows))
     pairs.write_text("".join(f"{typed}\t{meant}\n" for typed, meant in retyped))
     build(data, "shop", docs=docs, log=log, pairs=pairs)
-    material = read_material(data, "shop", log, pairs, 0, "utf-8")
-    assert (set(material.queries), material.pairs) == ({"walet", "wallet"}, [("walet", "wallet", 1)])
+    dataset = read_training_data(data, "shop", log, pairs, 0, "utf-8")
+    assert (set(dataset.queries), dataset.pairs) == ({"walet", "wallet"}, [("walet", "wallet", 1)])
     harvest = run("whitelist", "harvest-logs", log, "--data", data, "--write-pairs", data / "pairs.tsv")
     assert harvest.returncode == 0, harvest.stderr
     assert (data / "pairs.tsv").read_text().splitlines()[1:] == ["walet\twallet\t6"]
@@ -159,7 +161,7 @@ def test_a_forgotten_items_verdict_does_not_pass_to_the_next(journal):
         shown(journal, typed, "wallet")
         audit.sample(journal.store)
     audit.judge(journal.store, None, "", 1, "wrong", "", "me")
-    forget_in_journal(journal.store, Unwanted(["first"]))
+    forget_in_journal(journal.store, TextsToForget(["first"]))
     shown(journal, "third walet", "wallet")
     items = audit.sample(journal.store).items
     assert [(each.typed, each.verdict) for each in items] == [("third walet", ""), ("other walet", "")]

@@ -8,7 +8,7 @@ from support import match
 from sidecar.correct.suggestion import Edit
 from sidecar.query.literal import holds
 from sidecar.query.replies import Emptiness, emptiness
-from sidecar.query.suggest import Entry, has_options, highlighted, utf16_length, with_suggestions
+from sidecar.query.suggest import SuggestEntry, has_options, highlighted, utf16_length, with_suggestions
 from sidecar.text.fold import normal
 
 NONE, SOME = {"query": match("walet")}, {"query": match("wallet")}
@@ -82,7 +82,7 @@ def test_the_suggest_section():
     assert utf16_length("😀蓝a") == 4
     edits = [Edit(4, 9, "R&D"), Edit(9, 10, "")]
     assert highlighted("<b> walet!'", edits) == "&lt;b&gt; <em>R&amp;D</em>&#x27;"
-    entry = Entry("a", 0, 1, [])
+    entry = SuggestEntry("a", 0, 1, [])
     added = with_suggestions(b'{"n":1.10,"suggest":{"own":[]}}', ["did_you_mean"], entry, typed_keys=True)
     assert added.startswith(b'{"n":1.10,')
     assert list(json.loads(added)["suggest"]) == ["own", "phrase#did_you_mean"]

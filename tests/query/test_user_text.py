@@ -12,7 +12,7 @@ from sidecar.correct.suggestion import Edit, Matching, Suggestion, apply_edits
 from sidecar.correct.visibility import Premise
 from sidecar.query import checks, syntax
 from sidecar.query.search import read_search
-from sidecar.query.user_text import readings
+from sidecar.query.user_text import user_texts
 
 MAPPING = {"properties": {"title": {"type": "text"}, "body": {"type": "text"}, "tenant": {"type": "keyword"}}}
 SCHEMA = Schema.of([{"mappings": MAPPING, "settings": {}}])
@@ -20,7 +20,7 @@ TYPO = match("walet")
 
 
 def plain(query, schema=SCHEMA):
-    return [reading.words.plain for reading in readings({"query": query}, schema)]
+    return [user_text.words.plain for user_text in user_texts({"query": query}, schema)]
 
 
 def nest(depth):
@@ -112,11 +112,11 @@ def test_only_positive_words_are_taken_from_syntax(kind, text, words):
     ],
 )
 def test_matching(query, matching):
-    assert readings({"query": query}, SCHEMA)[0].matching is matching
+    assert user_texts({"query": query}, SCHEMA)[0].matching is matching
 
 
 def put_back(kind, text, choose_edit):
-    words = readings({"query": {kind: {"query": text}}}, SCHEMA)[0].words
+    words = user_texts({"query": {kind: {"query": text}}}, SCHEMA)[0].words
     edits = (choose_edit(words.plain),)
     return words.put_back(Suggestion(apply_edits(words.plain, edits), 1, "", edits, ()))
 
@@ -187,8 +187,8 @@ JSON = st.recursive(
 def test_a_check_keeps_every_filter_and_leaves_the_search_alone(other, guard):
     search = {"query": {"bool": {"must": [TYPO, other], "filter": guard}}, "post_filter": guard}
     before = json.dumps(search)
-    reading = readings(search, SCHEMA)[0]
-    check = checks.check(search, reading, Premise("wallet", "wallet"), "wallet")
+    user_text = user_texts(search, SCHEMA)[0]
+    check = checks.check(search, user_text, Premise("wallet", "wallet"), "wallet")
     for attempt in [*check.attempts, check.fallback]:
         body = json.loads(attempt.body)
         assert body["query"]["bool"]["filter"] == body["post_filter"] == guard

@@ -7,7 +7,7 @@ from support import Sidecar, match
 from sidecar.cli.main import app
 from sidecar.client import Client
 from sidecar.lists.editor import Editor
-from sidecar.lists.entries import Kind, make_entry
+from sidecar.lists.entries import ListKind, make_entry
 from sidecar.serve.behaviour import Behaviour, Behaviours, Mode
 
 
@@ -68,7 +68,7 @@ def test_the_pin_of_the_name_searched_wins_whatever_the_hash_seed(engine, tmp_pa
     aliases = [f"{name}-{first}" for name in "abcdef"]
     engine.ok("POST", "/_aliases", {"actions": [{"add": {"indices": [second, first], "aliases": aliases}}]})
     pins = [("", "sofa"), (second, "sofa"), (first, "desk"), *((alias, "lamp") for alias in aliases[1:])]
-    entries = [make_entry(Kind.PINNED, "thing", fix, scope=scope) for scope, fix in pins]
+    entries = [make_entry(ListKind.PINNED, "thing", fix, scope=scope) for scope, fix in pins]
     Editor(None, tmp_path).add(entries, by="a test")
     monkeypatch.setenv("PYTHONHASHSEED", seed)
     expected = dict.fromkeys(aliases, "lamp") | {

@@ -7,7 +7,7 @@ import pytest
 from servers import wait_for
 from support import Sidecar, match
 
-from sidecar.cli.train import read_material
+from sidecar.cli.train import read_training_data
 from sidecar.corpus import store
 from sidecar.models.models import Models
 
@@ -27,9 +27,9 @@ def suggested(command, data, index, queries):
 @pytest.mark.parametrize("index", ["from-file", "from-cluster"])
 def test_a_snapshot_has_its_documents_log_and_pairs(command, data, index):
     assert suggested(command, data, index, BY_DOCUMENTS | BY_PAIRS) == BY_DOCUMENTS | BY_PAIRS
-    material = read_material(data, index, None, None, 0, "utf-8")
-    assert len(material.fields) == 10 and "Zorbex lamp" in material.fields
-    weights = {text: material.queries[text] for text in LOGGED}  # log(1 + count)
+    dataset = read_training_data(data, index, None, None, 0, "utf-8")
+    assert len(dataset.fields) == 10 and "Zorbex lamp" in dataset.fields
+    weights = {text: dataset.queries[text] for text in LOGGED}  # log(1 + count)
     assert weights == pytest.approx(
         {"leather wallet": 2.773, "蓝牙耳机": 2.079, "marzipan teapot": 1.099}, 1e-3
     )
@@ -42,9 +42,9 @@ def test_a_snapshot_from_a_cluster_is_refreshed_as_it_was_built(engine, data):
     with Sidecar(data, "--cluster", engine.url, "--refresh-seconds", 0.2) as sidecar:
         wait_for(lambda: sidecar.suggestions("from-cluster", match("velvet cushoin")) == ["velvet cushion"])
         assert sidecar.suggestions("from-cluster", match("copper kdl")) == ["copper kettle"]
-    material = read_material(data, "from-cluster", None, None, 0, "utf-8")
-    assert set(material.fields) == {"Copper kettle", "Velvet cushion"}
-    assert set(material.queries) >= LOGGED
+    dataset = read_training_data(data, "from-cluster", None, None, 0, "utf-8")
+    assert set(dataset.fields) == {"Copper kettle", "Velvet cushion"}
+    assert set(dataset.queries) >= LOGGED
 
 
 @pytest.mark.parametrize(

@@ -4,20 +4,24 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from sidecar.lists.entries import EVERY_INDEX, Entry, Kind, State, id_prefix
-from sidecar.lists.plan import Plan
-from sidecar.lists.store import Store
+from sidecar.lists.edit import ListEdit
+from sidecar.lists.entries import EVERY_INDEX, Entry, EntryState, ListKind, id_prefix
+from sidecar.lists.store import ListStore
 
 
-def reconcile(store: Store, scope: str, source: str, found: Iterable[Entry]) -> Plan:
+def reconcile(store: ListStore, scope: str, source: str, found: Iterable[Entry]) -> ListEdit:
     """Make the lists say what `source` now holds. An admin's entries and removals stay as they are."""
 
     def stored(scope: str) -> dict[str, Entry]:
-        return {e.id: e for kind in (Kind.WHITELIST, Kind.PINNED) for e in store.scan(id_prefix(kind, scope))}
+        return {
+            e.id: e
+            for kind in (ListKind.WHITELIST, ListKind.PINNED)
+            for e in store.scan(id_prefix(kind, scope))
+        }
 
-    plan, there, held = Plan(), stored(scope), {entry.id: entry for entry in found}
+    plan, there, held = ListEdit(), stored(scope), {entry.id: entry for entry in found}
     for entry in stored(EVERY_INDEX).values() if scope else ():
-        if entry.state is State.REMOVED:  # for all indices, so for this one too
+        if entry.state is EntryState.REMOVED:  # for all indices, so for this one too
             held.pop(replace(entry, scope=scope).id, None)
     for key, new in held.items():
         if (old := there.pop(key, None)) is None or old.harvested:
@@ -42,4 +46,4 @@ def _merged(old: Entry | None, new: Entry, source: str) -> Entry:
         return replace(new, added=old.added) if old.state is new.state else new
     if (others.state, others.to) == (new.state, new.to):
         return replace(others, sources=tuple(sorted([*others.sources, source])))
-    return new if new.state is State.ACTIVE else others
+    return new if new.state is EntryState.ACTIVE else others

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 
 from sidecar.corpus.corpus import Corpus
+from sidecar.corpus.priors import Pair
 from sidecar.errors import UserError
-from sidecar.lists.entries import Entry, Kind, State, make_entry
+from sidecar.lists.entries import Entry, EntryState, ListKind, make_entry
 from sidecar.lists.harvest.hits import doubts_about_hits
 from sidecar.lists.harvest.words import is_ordinary
 from sidecar.logs.history import History
-from sidecar.logs.pairs import Pair
 from sidecar.text.scripts import UNSPACED
 from sidecar.text.tokens import tokenize
 
@@ -31,10 +31,10 @@ _CLEAR_WINNER = 2 / 3
 
 
 class Finding(NamedTuple):
-    kind: Kind
+    kind: ListKind
     term: str
     to: str
-    state: State
+    state: EntryState
     count: int  # type: ignore[assignment]
     note: str
 
@@ -61,12 +61,12 @@ def entries_from(
 
 def _pins(pairs: list[Pair], min_users: int) -> Iterator[Finding]:
     tries: Counter[str] = Counter()
-    for pair in pairs:
-        tries[pair.typed] += pair.count
+    for typed, _, users in pairs:
+        tries[typed] += users
     for typed, meant, users in pairs:
         if users >= max(min_users, _CLEAR_WINNER * tries[typed]):
             note = f"{users:,} users found nothing, retyped it so, and clicked"
-            yield Finding(Kind.PINNED, typed, meant, State.PROPOSED, users, note)
+            yield Finding(ListKind.PINNED, typed, meant, EntryState.PROPOSED, users, note)
 
 
 def _terms(
@@ -83,7 +83,7 @@ def _terms(
     by_clicks, by_hits = _users(history, clicked), _users(history, matched)
     mostly_fails = _searches(history, (history.hits == 0) | history.corrected) > _searches(history, matched)
     proven: dict[str, int] = {}
-    doubts = {pair.typed: f"users retyped it as {pair.meant}" for pair in pairs[::-1] if pair.count > 1}
+    doubts = {typed: f"users retyped it as {meant}" for typed, meant, users in pairs[::-1] if users > 1}
     for i in np.flatnonzero(by_hits >= min_users).tolist():
         if _is_term(term := texts[i]):
             # Nor do hits speak for a term of several tokens: `篮牙` matches any text with `牙`.
@@ -98,7 +98,7 @@ def _terms(
     for term, users in proven.items():
         if term not in doubts:
             note = f"{users:,} users searched for it alone, with hits or clicks"
-            yield Finding(Kind.WHITELIST, term, "", State.ACTIVE, searches[term], note)
+            yield Finding(ListKind.WHITELIST, term, "", EntryState.ACTIVE, searches[term], note)
     unproven = (
         (term, count)
         for term, count in searches.most_common()
@@ -106,7 +106,7 @@ def _terms(
     )
     for term, count in islice(unproven, MAX_PROPOSALS):
         note = f"in {count:,} searches, but {doubts.get(term, 'nothing shows that it was meant')}"
-        yield Finding(Kind.WHITELIST, term, "", State.PROPOSED, count, note)
+        yield Finding(ListKind.WHITELIST, term, "", EntryState.PROPOSED, count, note)
 
 
 def _is_term(text: str) -> bool:

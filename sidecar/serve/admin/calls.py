@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 from sidecar.errors import Unavailable, UserError
 from sidecar.files.lines import BadLines
 from sidecar.lists.editor import Editor
-from sidecar.lists.entries import Entry, Kind, State, make_entry
+from sidecar.lists.entries import Entry, EntryState, ListKind, make_entry
 from sidecar.logs.objects import read_objects
 from sidecar.logs.records import Event
 from sidecar.processes.log import log
@@ -67,7 +67,7 @@ class Admin:
             self._editor.page,
             _kind(request.kind) if request.kind else None,
             scope=request.scope if request.HasField("scope") else None,
-            state=State.PROPOSED if request.proposed else State.ACTIVE,
+            state=EntryState.PROPOSED if request.proposed else EntryState.ACTIVE,
             search=request.search,
             offset=request.offset,
             limit=min(request.limit or 50, MAX_BATCH),
@@ -93,7 +93,7 @@ class Admin:
 
     async def SendFeedback(self, request: pb.SendFeedbackRequest) -> object:
         events = _batch(request.events, "events")
-        return self._hear(
+        return self._add_feedback(
             [feedback(**{field.name: value for field, value in each.ListFields()}) for each in events]
         )
 
@@ -103,13 +103,13 @@ class Admin:
             raise UserError("a UBI event is an object with an action_name")
         records = read_objects(enumerate(events, 1), BadLines("the body"), None)
         problems: list[str] = []
-        heard = from_ubi((each for each in records if isinstance(each, Event)), problems)
+        converted = from_ubi((each for each in records if isinstance(each, Event)), problems)
         if problems:
             raise UserError(problems[0])
-        return self._hear(heard)
+        return self._add_feedback(converted)
 
-    def _hear(self, events: Sequence[Feedback]) -> dict[str, Any]:
-        if not self._journal.hear(events):
+    def _add_feedback(self, events: Sequence[Feedback]) -> dict[str, Any]:
+        if not self._journal.add_feedback(events):
             raise Unavailable("too much feedback is waiting to be written")
         return {"queued": len(events)}
 
@@ -146,10 +146,10 @@ def _batch(items: Sequence[T], name: str) -> Sequence[T]:
     return items
 
 
-def _kind(name: str) -> Kind:
-    if name not in list(Kind):
-        raise UserError(f"a list's kind is one of {', '.join(Kind)}")
-    return Kind(name)
+def _kind(name: str) -> ListKind:
+    if name not in list(ListKind):
+        raise UserError(f"a list's kind is one of {', '.join(ListKind)}")
+    return ListKind(name)
 
 
 def _entry(entry: pb.Entry) -> Entry:

@@ -16,7 +16,7 @@ from aiohttp import web
 from sidecar.errors import Unavailable, UserError
 from sidecar.serve import metrics
 from sidecar.serve.address import Address
-from sidecar.serve.token import NEEDED, presented
+from sidecar.serve.token import TOKEN_NEEDED, is_authorized
 
 if TYPE_CHECKING:
     from sidecar.serve.admin.calls import Admin
@@ -71,8 +71,8 @@ async def admin_server(
         return web.FileResponse(path, headers={**_PAGE_HEADERS, "Content-Type": _TYPES[path.suffix]})
 
     async def api(request: web.Request) -> web.Response:
-        if not presented(request.headers.get("Authorization"), token):
-            return _json({"error": NEEDED}, 401, {"WWW-Authenticate": "Bearer"})
+        if not is_authorized(request.headers.get("Authorization"), token):
+            return _json({"error": TOKEN_NEEDED}, 401, {"WWW-Authenticate": "Bearer"})
         if (service := admin()) is None:
             return _json({"error": "the sidecar is starting"}, 503)
         from sidecar.serve.admin.json_api import METHODS, answer  # loaded with the corrector, which is slow

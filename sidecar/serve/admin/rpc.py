@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 
 from sidecar.errors import Unavailable, UserError
 from sidecar.serve.admin.calls import Admin
-from sidecar.serve.token import NEEDED, presented
+from sidecar.serve.token import TOKEN_NEEDED, is_authorized
 from sidecar.serve.v1 import admin_pb2 as pb
 
 
@@ -18,8 +18,8 @@ def add_admin_service(server: grpc.aio.Server, admin: Admin, token: str) -> str:
     """Returns the service's full name, for reflection."""
 
     async def call(method: str, request: Message, context: grpc.aio.ServicerContext[Any, Any]) -> Message:
-        if not presented(dict(context.invocation_metadata() or ()).get("authorization"), token):
-            await context.abort(grpc.StatusCode.UNAUTHENTICATED, NEEDED)
+        if not is_authorized(dict(context.invocation_metadata() or ()).get("authorization"), token):
+            await context.abort(grpc.StatusCode.UNAUTHENTICATED, TOKEN_NEEDED)
         try:
             answer = await getattr(admin, method)(request)
         except UserError as error:

@@ -55,7 +55,7 @@ class Upkeep:
     def _review(self) -> None:
         self._next_review = time.monotonic() + _REVIEW_SECONDS
         self._journal.store.prune()
-        settled = audit.standing(self._journal.store)
+        settled = audit.latest_settled(self._journal.store)
         metrics.AUDIT_WRONG.set(settled.wrong / len(settled.items) if settled else 0)
         if settled and settled.alert and settled.week != self._alerted:
             self._alerted = settled.week

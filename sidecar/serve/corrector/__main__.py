@@ -7,10 +7,10 @@ from contextlib import AsyncExitStack
 
 from sidecar.processes import children
 from sidecar.serve.admin.http import admin_server
-from sidecar.serve.settings import CorrectorPart
+from sidecar.serve.settings import CorrectorSettings
 
 
-async def run(part: CorrectorPart) -> None:
+async def run(part: CorrectorSettings) -> None:
     process = None
     async with AsyncExitStack() as stack:
         if part.admin_descriptor is not None:

@@ -9,7 +9,7 @@ from sidecar.query import checks
 from sidecar.query.limits import MAX_CHANGED_WORDS, MAX_CHECK_BYTES, MAX_PREMISES
 from sidecar.query.search import read_search
 from sidecar.query.suggest import highlighted, utf16_length
-from sidecar.query.user_text import Reading, readings
+from sidecar.query.user_text import UserText, user_texts
 from sidecar.serve.behaviour import Mode, Trigger
 from sidecar.serve.scope import Scope
 from sidecar.serve.v1 import didyoumean_pb2 as pb
@@ -31,19 +31,19 @@ def rescue(request: pb.RescueRequest, scope: Scope) -> pb.RescueResponse:
     search = read_search(request.body, request.params, total_unknown=request.total_unknown)
     if search is None or not search.may_show(behaviour.suggester):
         return response
-    for number, reading in enumerate(readings(search.deciding, scope.schema)):
-        response.text = response.text or reading.words.typed
-        if request.has_hits and not reading.is_loose:
+    for number, user_text in enumerate(user_texts(search.deciding, scope.schema)):
+        response.text = response.text or user_text.words.typed
+        if request.has_hits and not user_text.is_loose:
             continue
-        offered = _offer(request, response, search.deciding, reading, str(number), scope)
+        offered = _offer(request, response, search.deciding, user_text, str(number), scope)
         if request.has_hits and (offered or response.premises):
-            response.must_be_empty = checks.with_all_words(search.deciding, reading)
+            response.must_be_empty = checks.with_all_words(search.deciding, user_text)
         elif behaviour.mode is Mode.REPLACE and search.replaceable and _is_low_risk(offered):
-            query = checks.rewritten(search.deciding, reading, offered[0].text)["query"]
+            query = checks.rewritten(search.deciding, user_text, offered[0].text)["query"]
             response.replacement.query = msgspec.json.encode(query)
             response.replacement.suggester = f"{behaviour.suggester}_replaced"
         if offered:
-            response.text, response.length = reading.words.typed, utf16_length(reading.words.typed)
+            response.text, response.length = user_text.words.typed, utf16_length(user_text.words.typed)
             break
     if (response.candidates or response.premises) and behaviour.mode is not Mode.SHADOW:
         response.suggester = behaviour.suggester
@@ -63,31 +63,32 @@ def _offer(
     request: pb.RescueRequest,
     response: pb.RescueResponse,
     search: Json,
-    reading: Reading,
+    user_text: UserText,
     name: str,
     scope: Scope,
 ) -> list[Suggestion]:
-    """Add a reading's candidates and premises to the response, and return the candidates' suggestions.
+    """Add a text's candidates and premises to the response, and return the candidates' suggestions.
 
-    On the wire a premise is its role, the reading's one-character `name`, and its key.
+    On the wire a premise is a sign for its role, the one-character `name` of its text, and its key.
     """
     failed = {key[2:] for key in request.failed_premises if key[1:2] == name}
-    visibility = Visibility(failed, reading.any_word_is_enough and not request.has_hits)
-    matching = Matching.ALL_WORDS if request.has_hits else reading.matching
-    answer, offered, checked = scope.answer(reading.words.plain, matching, visibility), [], set[Premise]()
+    visibility = Visibility(failed, user_text.any_word_is_enough and not request.has_hits)
+    matching = Matching.ALL_WORDS if request.has_hits else user_text.matching
+    answer, offered, checked = scope.answer(user_text.words.plain, matching, visibility), [], set[Premise]()
     for plain, premises in answer.offers:
-        suggestion = reading.words.put_back(plain)
+        suggestion = user_text.words.put_back(plain)
         if not suggestion or len(suggestion.words) > MAX_CHANGED_WORDS:
             continue
         candidate = pb.Candidate(
-            suggestion=_suggestion(suggestion), highlighted=highlighted(reading.words.typed, suggestion.edits)
+            suggestion=_suggestion(suggestion),
+            highlighted=highlighted(user_text.words.typed, suggestion.edits),
         )
         # All its digits would show how often the words occur in documents that the caller cannot see.
         candidate.suggestion.score = round(suggestion.score, 2)
         for premise in premises:
             # A pin's premise names no text, but under the wider trigger a hit must have all its words too.
             whole = premise._replace(text=premise.text or plain.text * request.has_hits)
-            check = checks.check(search, reading, whole, suggestion.text)
+            check = checks.check(search, user_text, whole, suggestion.text)
             candidate.checks.append(_check(check, _OFFERED + name + premise.key))
         if response.ByteSize() + candidate.ByteSize() > MAX_CHECK_BYTES:
             break
@@ -98,7 +99,7 @@ def _offer(
     for premise in others[:MAX_PREMISES]:
         if response.ByteSize() < MAX_CHECK_BYTES:
             response.premises.append(
-                _check(checks.check(search, reading, premise), _ASSUMED + name + premise.key)
+                _check(checks.check(search, user_text, premise), _ASSUMED + name + premise.key)
             )
     return offered
 

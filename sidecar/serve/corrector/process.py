@@ -28,7 +28,7 @@ from sidecar.serve.corrector.scopes import Scopes
 from sidecar.serve.corrector.snapshots import Snapshots
 from sidecar.serve.corrector.targets import Targets
 from sidecar.serve.corrector.thread_pool import ThreadPool
-from sidecar.serve.settings import CorrectorPart
+from sidecar.serve.settings import CorrectorSettings
 from sidecar.serve.v1 import didyoumean_pb2, didyoumean_pb2_grpc
 
 _SERVICE = didyoumean_pb2.DESCRIPTOR.services_by_name["DidYouMeanService"].full_name
@@ -37,7 +37,7 @@ _CONNECTION_AGE_MS = 10_000
 
 
 class CorrectorProcess:
-    def __init__(self, part: CorrectorPart) -> None:
+    def __init__(self, part: CorrectorSettings) -> None:
         self._part, self._is_first = part, part.admin_descriptor is not None
         self._settings = settings = part.settings
         redis = RedisStore(settings.redis_url) if settings.redis_url else None

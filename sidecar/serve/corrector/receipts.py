@@ -6,7 +6,7 @@ The receipt holds all that the journal needs, so the hook may report to any work
 import msgspec
 from msgspec.structs import replace
 
-from sidecar.quality.events import Offer, Search
+from sidecar.quality.events import EmptySearch, ShownOffer
 from sidecar.quality.journal import Journal
 from sidecar.serve.behaviour import Mode
 from sidecar.serve.corrector.answers import failed_offers
@@ -15,7 +15,7 @@ from sidecar.serve.v1 import didyoumean_pb2 as pb
 
 
 class _Receipt(msgspec.Struct):
-    search: Search
+    search: EmptySearch
     had_hits: bool
 
 
@@ -24,10 +24,10 @@ def issue(journal: Journal, request: pb.RescueRequest, response: pb.RescueRespon
     if not (response.text and scope.behaviour.recorded):
         return
     suggestions = (each.suggestion for each in response.candidates)
-    search = Search(
+    search = EmptySearch(
         index=scope.name,
         typed=response.text,
-        offers=tuple(Offer(each.text, each.score, each.reason) for each in suggestions),
+        offers=tuple(ShownOffer(each.text, each.score, each.reason) for each in suggestions),
         mode="shadow" if scope.behaviour.mode is Mode.SHADOW else "suggest",
         policy=scope.policy.value,
         unchecked=failed_offers(request),

@@ -18,7 +18,7 @@ from sidecar.serve.corrector import answers, receipts
 from sidecar.serve.corrector.scopes import NotServed, Scopes
 from sidecar.serve.corrector.thread_pool import Overloaded, ThreadPool
 from sidecar.serve.scope import Scope
-from sidecar.serve.token import NEEDED, presented
+from sidecar.serve.token import TOKEN_NEEDED, is_authorized
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 from sidecar.serve.v1.didyoumean_pb2_grpc import DidYouMeanServiceServicer
 
@@ -97,8 +97,8 @@ class CorrectionService(DidYouMeanServiceServicer):
         # The proxy comes in by a socket in a folder that only this user can enter.
         if self._token is not None and not context.peer().startswith("unix:"):
             header = dict(context.invocation_metadata() or ()).get("authorization")
-            if not presented(header, self._token):
-                await _refuse(method, context, Code.UNAUTHENTICATED, NEEDED)
+            if not is_authorized(header, self._token):
+                await _refuse(method, context, Code.UNAUTHENTICATED, TOKEN_NEEDED)
         if any(len(index) > MAX_INDEX_LENGTH for index in indices):
             reason = f"the index is over {MAX_INDEX_LENGTH} characters"
             await _refuse(method, context, Code.INVALID_ARGUMENT, reason)

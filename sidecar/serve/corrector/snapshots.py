@@ -14,7 +14,7 @@ from sidecar.correct.corrector import Corrector
 from sidecar.correct.rank.consult import open_models
 from sidecar.errors import UserError
 from sidecar.indexing.origin import Origin
-from sidecar.indexing.state import REST, Loaded, Refusal, SnapshotState
+from sidecar.indexing.state import BACKOFF_FACTOR, Loaded, Refusal, SnapshotState
 from sidecar.processes.log import log
 from sidecar.serve import metrics
 from sidecar.serve.behaviour import Mode
@@ -133,7 +133,7 @@ class Snapshots(SnapshotState):
                 await self._load(folder, version)
                 self.refused.pop(folder, None)
             except Exception as error:
-                pause = max(_RETRY_SECONDS, REST * (time.monotonic() - began))
+                pause = max(_RETRY_SECONDS, BACKOFF_FACTOR * (time.monotonic() - began))
                 reason = f"not using {version}: {str(error) or repr(error)}"
                 self._refuse(folder, Refusal(version, reason, time.monotonic() + pause))
 

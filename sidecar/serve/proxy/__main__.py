@@ -14,13 +14,13 @@ from sidecar.serve.proxy.forward import Forwarder
 from sidecar.serve.proxy.hook import Hook
 from sidecar.serve.proxy.nodes import Nodes
 from sidecar.serve.proxy.upstream import Upstream
-from sidecar.serve.settings import ProxyPart
+from sidecar.serve.settings import ProxySettings
 
 _MAX_LINE = 1 << 16
 """Above the engine's own limits on the request line and headers, so that it is the one to refuse."""
 
 
-async def run(part: ProxyPart) -> None:
+async def run(part: ProxySettings) -> None:
     session = aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0, ssl=part.cluster.ssl() or True),
         cookie_jar=aiohttp.DummyCookieJar(),

@@ -9,7 +9,7 @@ from sidecar.query import msearch
 from sidecar.query.limits import MAX_EMPTY_ITEMS
 from sidecar.query.replies import emptiness, is_complete, starts_with_hits
 from sidecar.serve.proxy.correctors import Correctors
-from sidecar.serve.proxy.rescue import Rescue, Sent, forgiving
+from sidecar.serve.proxy.rescue import CallerSearch, Rescue, failing_open
 from sidecar.serve.proxy.route import Route
 from sidecar.serve.proxy.upstream import Upstream
 
@@ -32,7 +32,7 @@ class Hook:
         self, route: Route, caller: MultiMapping[str], body: bytes, reply: bytes
     ) -> bytes | None:
         """The reply with suggestions in it, or None to leave it as it is."""
-        with forgiving():
+        with failing_open():
             if route.multi:
                 return await self._many(route, caller, body, reply)
             search = self._wanted(route, b"", body, reply)
@@ -43,7 +43,7 @@ class Hook:
         searches, items = msearch.split_request(body), msearch.split_reply(reply)
         if len(searches) != len(items):
             return None
-        wanted: dict[int, Sent] = {}
+        wanted: dict[int, CallerSearch] = {}
         for number, (lines, item) in enumerate(zip(searches, items, strict=True)):
             if (search := self._wanted(route, *lines, item)) and len(wanted) < MAX_EMPTY_ITEMS:
                 wanted[number] = search
@@ -53,28 +53,30 @@ class Hook:
                 items[number] = msgspec.Raw(rescued)
         return msearch.with_items(reply, items) if any(results) else None
 
-    def _wanted(self, route: Route, line: bytes, body: bytes, reply: bytes | msgspec.Raw) -> Sent | None:
+    def _wanted(
+        self, route: Route, line: bytes, body: bytes, reply: bytes | msgspec.Raw
+    ) -> CallerSearch | None:
         header = msearch.check_header(route.params, line)
         index, empty = msearch.named_indices(header) or route.index, emptiness(reply)
         if not (empty or starts_with_hits(memoryview(reply)) or is_complete(reply)):
             return None
         self._count(route, index, empty=bool(empty))
         if empty or (index in self._correctors.watched and is_complete(reply)):
-            return Sent(index, header, body, reply, empty)
+            return CallerSearch(index, header, body, reply, empty)
         return None
 
     def _count(self, route: Route, index: str, *, empty: bool) -> None:
         if route.asked_mode != "test":
             self._correctors.count(index, empty=empty)
 
-    async def _one(self, route: Route, caller: MultiMapping[str], search: Sent) -> bytes | None:
+    async def _one(self, route: Route, caller: MultiMapping[str], search: CallerSearch) -> bytes | None:
         connection = self._correctors.pick()
         if connection is None or self._in_flight >= MAX_IN_FLIGHT:
             return None
         self._in_flight += 1
         rescue = Rescue(self._upstream, route, caller, search, self._deadline)
         try:
-            with forgiving():
+            with failing_open():
                 await rescue.run(connection)
         finally:
             self._in_flight -= 1

@@ -19,7 +19,7 @@ class Hung(TimeoutError):
     """The node stopped answering while a request was waiting for it."""
 
 
-class Node:
+class UpstreamNode:
     def __init__(self, url: str) -> None:
         self.url, self.up = url, True
         self._waits: set[asyncio.Timeout] = set()
@@ -52,15 +52,15 @@ class Node:
 
 class Nodes:
     def __init__(self, cluster: Cluster) -> None:
-        self._nodes, self._tls = deque(map(Node, cluster.urls)), cluster.ssl()
+        self._nodes, self._tls = deque(map(UpstreamNode, cluster.urls)), cluster.ssl()
 
-    def to_try(self) -> Iterator[Node]:
+    def to_try(self) -> Iterator[UpstreamNode]:
         """For one request. The nodes take turns, and those that are down come last.
 
         Each may come twice, since a node that drops a request may only have closed an idle connection.
         """
         self._nodes.rotate()
-        nodes, tries = list(self._nodes), Counter[Node]()
+        nodes, tries = list(self._nodes), Counter[UpstreamNode]()
         for _ in range(2 * len(nodes)):
             node = min(nodes, key=lambda each: (tries[each] > 1, not each.up, tries[each]))
             tries[node] += 1
@@ -77,7 +77,7 @@ class Nodes:
             for task in tasks:
                 task.cancel()
 
-    async def _keep_probing(self, node: Node) -> None:
+    async def _keep_probing(self, node: UpstreamNode) -> None:
         while True:
             # In a thread, so that a busy event loop is not taken for a silent node.
             was_up, node.up = node.up, await asyncio.to_thread(answers, node.url, self._tls)

@@ -18,7 +18,7 @@ from sidecar.processes.log import log
 from sidecar.query.limits import MAX_ASKS
 from sidecar.query.replies import Emptiness, is_complete, with_ubi_of
 from sidecar.query.search import with_query
-from sidecar.query.suggest import Entry, Option, has_options, with_suggestions
+from sidecar.query.suggest import SuggestEntry, SuggestOption, has_options, with_suggestions
 from sidecar.serve.proxy.checking import Checks
 from sidecar.serve.proxy.correctors import Connection
 from sidecar.serve.proxy.route import Route
@@ -31,7 +31,7 @@ _EXPECTED = (TimeoutError, grpc.RpcError, aiohttp.ClientError, Unanswered, msgsp
 
 
 @dataclass(frozen=True, slots=True)
-class Sent:
+class CallerSearch:
     """A search of the caller's, with the engine's reply."""
 
     index: str
@@ -43,7 +43,7 @@ class Sent:
 
 
 @contextmanager
-def forgiving() -> Iterator[None]:
+def failing_open() -> Iterator[None]:
     try:
         yield
     except _EXPECTED:
@@ -54,7 +54,12 @@ def forgiving() -> Iterator[None]:
 
 class Rescue:
     def __init__(
-        self, upstream: Upstream, route: Route, caller: MultiMapping[str], search: Sent, seconds: float
+        self,
+        upstream: Upstream,
+        route: Route,
+        caller: MultiMapping[str],
+        search: CallerSearch,
+        seconds: float,
     ) -> None:
         self.reply: bytes | None = None
         self.outcome: pb.Outcome | None = None
@@ -106,8 +111,10 @@ class Rescue:
         positions: Sequence[int],
     ) -> None:
         shown = [answer.candidates[position] for position in positions]
-        options = [Option(each.suggestion.text, each.highlighted, each.suggestion.score) for each in shown]
-        entry = Entry(answer.text, 0, answer.length, options)
+        options = [
+            SuggestOption(each.suggestion.text, each.highlighted, each.suggestion.score) for each in shown
+        ]
+        entry = SuggestEntry(answer.text, 0, answer.length, options)
         self.reply = with_suggestions(reply, names, entry, typed_keys=self._route.typed_keys)
 
     async def _rendered(self) -> tuple[bytes, Mapping[str, str]]:

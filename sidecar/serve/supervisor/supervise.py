@@ -19,7 +19,7 @@ from sidecar.processes import children
 from sidecar.processes.log import log
 from sidecar.serve import token
 from sidecar.serve.address import Address
-from sidecar.serve.settings import CorrectorPart, ProxyPart, Settings
+from sidecar.serve.settings import CorrectorSettings, ProxySettings, Settings
 
 _STEADY_SECONDS = 10
 """A child that lasted this long is started again at once. Others wait longer each time, up to this."""
@@ -66,11 +66,11 @@ async def _run(settings: Settings, private: Path) -> None:
             if cluster and proxy:
                 log.info("proxy on %s for %s", Address.of(proxy), ", ".join(cluster.urls))
                 bare = Cluster(cluster.url, tls=settings.proxy_tls, others=cluster.others)
-                orders = ProxyPart(proxy.fileno(), bare, settings.tls, sockets, settings.deadline)
+                orders = ProxySettings(proxy.fileno(), bare, settings.tls, sockets, settings.deadline)
                 group.create_task(_keep_running("the proxy", "sidecar.serve.proxy", orders, proxy))
             for number, address in enumerate(sockets):
                 listener = None if number else admin
-                part = CorrectorPart(settings, address, listener.fileno() if listener else None)
+                part = CorrectorSettings(settings, address, listener.fileno() if listener else None)
                 name = f"corrector {number + 1}"
                 group.create_task(_keep_running(name, "sidecar.serve.corrector", part, listener))
 

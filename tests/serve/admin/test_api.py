@@ -14,7 +14,7 @@ from servers import wait_for
 from support import Sidecar, match
 
 from sidecar.correct.suggestion import suggestion_id
-from sidecar.quality.events import Offer, Search
+from sidecar.quality.events import EmptySearch, ShownOffer
 from sidecar.serve import metrics
 from sidecar.serve.admin.json_api import METHODS
 from sidecar.serve.v1 import admin_pb2 as pb
@@ -78,7 +78,9 @@ def test_the_journal_holds_no_credential_or_filter(shop):
 
 
 def test_ubi_events_count_once(shop):
-    shop.journal.record(Search(index=shop.index, typed=PAIR["typed"], offers=(Offer(PAIR["suggested"]),)))
+    shop.journal.record(
+        EmptySearch(index=shop.index, typed=PAIR["typed"], offers=(ShownOffer(PAIR["suggested"]),))
+    )
     shop.journal.flush()
     attributes = {"position": {"ordinal": 1}, "did_you_mean": PAIR}
     click = {"action_name": "click", "query_id": "q1", "event_attributes": attributes}
@@ -89,8 +91,10 @@ def test_ubi_events_count_once(shop):
 
 
 def test_grpc_has_every_call_and_the_same_answers(shop):
-    shop.journal.record(Search(index=shop.index, typed=PAIR["typed"], offers=(Offer(PAIR["suggested"]),)))
-    shop.journal.record(Search(index=shop.index, typed="bean grinder"))
+    shop.journal.record(
+        EmptySearch(index=shop.index, typed=PAIR["typed"], offers=(ShownOffer(PAIR["suggested"]),))
+    )
+    shop.journal.record(EmptySearch(index=shop.index, typed="bean grinder"))
     shop.journal.flush()
     entry = pb.Entry(kind="pinned", term="rodent", to="mouse", note="slang")
     requests = {

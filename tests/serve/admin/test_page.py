@@ -14,8 +14,8 @@ from playwright.sync_api import Browser, Page, expect, sync_playwright
 from redis import Redis
 from servers import wait_for
 
-from sidecar.lists.entries import Kind, State, make_entry
-from sidecar.quality.events import Offer, Search
+from sidecar.lists.entries import EntryState, ListKind, make_entry
+from sidecar.quality.events import EmptySearch, ShownOffer
 from sidecar.quality.feedback import feedback
 from sidecar.quality.store import DAY
 
@@ -68,28 +68,30 @@ def fill_journal(shop) -> None:
         journal.store.add({(int(when // DAY), shop.index, "searches"): 1000})
         for typed in ["bean grinder", "wireless toaster", "自行车", "zxqvwt lamp"]:
             for _ in range(chance.randint(6, 14)):
-                journal.record(Search(index=shop.index, typed=typed, time=when))
+                journal.record(EmptySearch(index=shop.index, typed=typed, time=when))
         for typed, (fix, hit) in FIXES.items():
             shown = chance.randint(12, 22)
             for _ in range(shown):
                 journal.record(
-                    Search(index=shop.index, typed=typed, offers=(Offer(fix),), first_hit=hit, time=when)
+                    EmptySearch(
+                        index=shop.index, typed=typed, offers=(ShownOffer(fix),), first_hit=hit, time=when
+                    )
                 )
             taken = int(shown * chance.uniform(0.6, 0.85))
             counts = {"accept": taken, "click": int(taken * chance.uniform(0.5, 0.75))}
             for action, count in {**counts, "complaint": chance.random() < 0.2}.items():
-                journal.hear(
+                journal.add_feedback(
                     [replace(feedback(action, typed=typed, suggested=fix, position=1), time=when)] * count
                 )
     journal.flush()
 
 
 def propose(shop, *terms: str) -> None:
-    entries = [make_entry(Kind.WHITELIST, term, source="logs:q.csv", note="frequent") for term in terms]
-    shop.editor.add(replace(each, state=State.PROPOSED, count=9 - i) for i, each in enumerate(entries))
+    entries = [make_entry(ListKind.WHITELIST, term, source="logs:q.csv", note="frequent") for term in terms]
+    shop.editor.add(replace(each, state=EntryState.PROPOSED, count=9 - i) for i, each in enumerate(entries))
 
 
-def in_force(shop, kind: Kind) -> list[str]:
+def in_force(shop, kind: ListKind) -> list[str]:
     return [str(each) for each in shop.editor.entries(kind)]
 
 
@@ -131,11 +133,11 @@ def test_the_search_box_says_why_and_blocks_a_pair(page, shop):
     expect(page.locator("tbody tr").first).to_contain_text("Won")
     press(page, "Block 蓝牙耳机")
     expect(page.get_by_role("row").filter(has_text="the pair is blocked")).to_contain_text("Lost")
-    assert in_force(shop, Kind.BLOCKED) == ["篮牙耳机 → 蓝牙耳机"]
+    assert in_force(shop, ListKind.BLOCKED) == ["篮牙耳机 → 蓝牙耳机"]
 
 
 def test_a_list_is_paged_searched_and_edited(page, shop):
-    shop.editor.add(make_entry(Kind.WHITELIST, f"term{n:02}") for n in range(51))
+    shop.editor.add(make_entry(ListKind.WHITELIST, f"term{n:02}") for n in range(51))
     go(page, "Lists")
     press(page, "Last")
     expect(page.get_by_text("51–51 of 51")).to_be_visible()
@@ -159,7 +161,7 @@ def test_a_list_is_paged_searched_and_edited(page, shop):
     page.get_by_label("Correction").fill("mouse")
     press(page, "Add")
     expect(page.get_by_text("1–1 of 1")).to_be_visible()
-    assert in_force(shop, Kind.PINNED) == ["rodent → mouse"]
+    assert in_force(shop, ListKind.PINNED) == ["rodent → mouse"]
 
 
 def test_the_review_queue(page, shop):
@@ -169,7 +171,7 @@ def test_the_review_queue(page, shop):
     expect(page.get_by_text("1–1 of 1")).to_be_visible()
     press(page, "Reject teh")
     expect(page.get_by_text("Nothing to review")).to_be_visible()
-    assert in_force(shop, Kind.WHITELIST) == ["flickr"]
+    assert in_force(shop, ListKind.WHITELIST) == ["flickr"]
 
 
 def test_a_wrong_correction_is_stopped_with_one_click(page, shop):
@@ -181,7 +183,7 @@ def test_a_wrong_correction_is_stopped_with_one_click(page, shop):
     expect(page.get_by_role("alert")).to_contain_text("--policy careful")
     press(page, "Whitelist kettel")
     expect(page.get_by_text("Term whitelisted")).to_be_visible()
-    assert in_force(shop, Kind.WHITELIST) == ["kettel"]
+    assert in_force(shop, ListKind.WHITELIST) == ["kettel"]
     page.get_by_label("Week").select_option(index=1)
     expect(page.get_by_text(f"judge in {datetime.now(UTC) - timedelta(weeks=1):%G-W%V}")).to_be_visible()
     go(page, "Overview")
@@ -220,7 +222,7 @@ def test_lists_that_redis_has_lost_are_restored_from_the_page(page, shop):
     expect(page.get_by_role("button", name="Edit flickr")).to_be_visible()
     press(page, "Restore from this replica")
     expect(page.locator("#banners")).to_be_empty()
-    assert in_force(shop, Kind.WHITELIST) == ["flickr"]
+    assert in_force(shop, ListKind.WHITELIST) == ["flickr"]
     wait_for(lambda: b"didyoumean_lists_current 1" in shop.admin.send("GET", "/metrics").data, 30)
 
 
@@ -228,7 +230,9 @@ def test_lists_that_redis_has_lost_are_restored_from_the_page(page, shop):
 def test_every_section_fits_the_screen(page, shop, width, scheme):
     fill_journal(shop)
     propose(shop, "flickr", "teh", "灵犀平台")
-    shop.editor.add(make_entry(Kind.WHITELIST, term, note="a name") for term in ("Big Co", "飞书", "w" * 200))
+    shop.editor.add(
+        make_entry(ListKind.WHITELIST, term, note="a name") for term in ("Big Co", "飞书", "w" * 200)
+    )
     shop.call("GetAudit")
     shop.call("Judge", number=2, verdict="right")
     page.set_viewport_size({"width": width, "height": 800})

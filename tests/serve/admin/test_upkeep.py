@@ -2,7 +2,7 @@
 
 import asyncio
 
-from sidecar.quality.events import Search
+from sidecar.quality.events import EmptySearch
 from sidecar.quality.journal import Journal, searches
 from sidecar.quality.location import open_store
 from sidecar.serve.admin.upkeep import Upkeep
@@ -17,12 +17,12 @@ def test_it_outlives_the_store_and_writes_the_rest_when_it_stops(tmp_path, caplo
             await asyncio.sleep(0.05)
 
     async def scenario() -> None:
-        journal.record(Search(index="shop", typed="first"))
+        journal.record(EmptySearch(index="shop", typed="first"))
         task = asyncio.create_task(upkeep.run())
         await until(troubled=True)
         data.mkdir()
         await until(troubled=False)
-        journal.record(Search(index="shop", typed="last"))
+        journal.record(EmptySearch(index="shop", typed="last"))
         task.cancel()
         await asyncio.wait([task])
 

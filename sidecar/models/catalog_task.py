@@ -11,9 +11,9 @@ import regex
 from sidecar.languages.japanese import dictionary
 from sidecar.models import scripts
 from sidecar.models.catalog import Catalog, train_tokenizer
-from sidecar.models.course import MOST_HELD_OUT, Course, Example
-from sidecar.models.material import Material
 from sidecar.models.presets import Preset
+from sidecar.models.task import MOST_HELD_OUT, Example, Task
+from sidecar.models.training_data import TrainingData
 from sidecar.models.transformer import LONGEST
 from sidecar.models.typos import Slip, Typos
 from sidecar.text.scripts import Script
@@ -41,27 +41,27 @@ def phrases(text: str, rng: random.Random) -> Iterator[str]:
             start = end
 
 
-class CatalogCourse(Course[Catalog]):
+class CatalogTask(Task[Catalog]):
     most_epochs = 300
 
     def __init__(
         self,
-        material: Material,
+        dataset: TrainingData,
         preset: Preset,
         typos: Slip | None = None,
         normalise: Callable[[str], str] | None = None,
     ) -> None:
-        in_japanese = "ja" in material.languages
+        in_japanese = "ja" in dataset.languages
         normalise = normalise or scripts.normaliser(in_japanese)
         self._normalise = lru_cache(1 << 18)(normalise)
-        self._typos = typos or Typos("".join(c for c, _ in material.letters().most_common()), material.pairs)
+        self._typos = typos or Typos("".join(c for c, _ in dataset.letters().most_common()), dataset.pairs)
         rng = random.Random(0)
-        stocked = Counter(phrase for text in material.fields for phrase in phrases(text, rng))
+        stocked = Counter(phrase for text in dataset.fields for phrase in phrases(text, rng))
         weights: dict[str, float] = defaultdict(float, {text: math.log1p(n) for text, n in stocked.items()})
-        for text, weight in material.queries.items():
+        for text, weight in dataset.queries.items():
             weights[text] += weight
         self._real: dict[str, list[str]] = defaultdict(list)
-        for typed, meant, count in material.pairs:
+        for typed, meant, count in dataset.pairs:
             self._real[meant].append(typed)
             weights[meant] += math.log1p(count)
         self.weights = {

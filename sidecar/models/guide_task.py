@@ -8,10 +8,10 @@ from typing import Any
 import regex
 
 from sidecar.models import shared_ids
-from sidecar.models.course import MOST_HELD_OUT, Course, Example
 from sidecar.models.guide import FIRST, Guide, plain
-from sidecar.models.material import Material
 from sidecar.models.presets import Preset
+from sidecar.models.task import MOST_HELD_OUT, Example, Task
+from sidecar.models.training_data import TrainingData
 from sidecar.models.transformer import LONGEST, UNKNOWN
 from sidecar.text.scripts import Script
 
@@ -25,30 +25,30 @@ _FIRST_VIEW = 0.5
 _AS_GOOD = 0.01
 
 
-class GuideCourse(Course[Guide]):
+class GuideTask(Task[Guide]):
     most_epochs = 40
 
     def __init__(
-        self, material: Material, preset: Preset, views: Sequence[str] = ("phonetic", "visual")
+        self, dataset: TrainingData, preset: Preset, views: Sequence[str] = ("phonetic", "visual")
     ) -> None:
         self.weights = defaultdict(float)
-        for text, weight in material.weighted():
+        for text, weight in dataset.weighted():
             for clause in _CLAUSE.findall(plain(text)):
                 if Script.HAN.occurs_in(clause):
                     self.weights[clause] += weight
         counts = Counter("".join(self.weights))
-        readings = shared_ids.commonest_readings(list(material.queries or self.weights)[:_READING_SAMPLE])
+        readings = shared_ids.commonest_readings(list(dataset.queries or self.weights)[:_READING_SAMPLE])
         tables = {
             "characters": "".join(char for char, _ in counts.most_common(preset.vocabulary - FIRST)),
             "views": {view: shared_ids.clusters(view, readings) for view in views},
             "one_pass": True,
         }
         self.model = Guide(preset, tables)
-        self.held_out = self._hold_out(material)
+        self.held_out = self._hold_out(dataset)
 
-    def _hold_out(self, material: Material) -> list[str]:
+    def _hold_out(self, dataset: TrainingData) -> list[str]:
         """Queries, where there are enough, and never the popular ones: the model must know those."""
-        queries = [text for text in dict.fromkeys(map(plain, material.queries)) if text in self.weights]
+        queries = [text for text in dict.fromkeys(map(plain, dataset.queries)) if text in self.weights]
         texts = queries if len(queries) >= 10 * MOST_HELD_OUT else list(self.weights)
         rarer = sorted(texts, key=self.weights.__getitem__)[: len(texts) // 2]
         held_out = random.Random(0).sample(rarer, min(MOST_HELD_OUT, len(texts) // 50))

@@ -5,13 +5,13 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from sidecar.lists.entries import Change, Entry, State
+from sidecar.lists.entries import Entry, EntryState, ListChange
 from sidecar.lists.store import STEP_SIZE, Revision, Step
 
 _EXAMPLES = 10
 
 
-class Plan:
+class ListEdit:
     def __init__(self) -> None:
         self.put: list[Entry] = []
         self.drop: list[Entry] = []
@@ -27,16 +27,16 @@ class Plan:
             self.put.append(replace(new, changed=self._now))
         before, after = _effect(old), _effect(new)
         if new and after and after != before:
-            self.effects.append(("+" if new.state is State.ACTIVE else "?", new))
+            self.effects.append(("+" if new.state is EntryState.ACTIVE else "?", new))
         elif old and before and not after:
             self.effects.append(("-", old))
 
-    def summary(self, action: str, by: str) -> Change:
+    def summary(self, action: str, by: str) -> ListChange:
         signs = Counter(sign for sign, _ in self.effects)
         examples = tuple(describe(*effect) for effect in self.effects[:_EXAMPLES])
-        return Change(self._now, by, action, signs["+"], signs["-"], signs["?"], examples)
+        return ListChange(self._now, by, action, signs["+"], signs["-"], signs["?"], examples)
 
-    def steps(self, head: Revision | None, change: Change) -> list[Step]:
+    def steps(self, head: Revision | None, change: ListChange) -> list[Step]:
         steps = []
         for start in range(0, max(len(self.put), len(self.drop), 1), STEP_SIZE):
             head, part = Revision.after(head), slice(start, start + STEP_SIZE)
@@ -50,4 +50,4 @@ def describe(sign: str, entry: Entry) -> str:
 
 
 def _effect(entry: Entry | None) -> object:
-    return entry and entry.state is not State.REMOVED and (entry.state, entry.to, entry.expires)
+    return entry and entry.state is not EntryState.REMOVED and (entry.state, entry.to, entry.expires)

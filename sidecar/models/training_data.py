@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from sidecar.corpus.priors import Pair
 from sidecar.corpus.texts import Logged
 from sidecar.models import scripts
 from sidecar.models.presets import DECAY
-from sidecar.models.typos import Pair
 
 _DAY = 86_400
 _FAIR_SHARE = 0.2
@@ -33,7 +33,7 @@ def query_weights(log: Sequence[Logged], decay: float = DECAY) -> dict[str, floa
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingData:
     fields: Sequence[str]
     """The documents' distinct texts. Each counts as one search made today."""
     queries: dict[str, float]
@@ -50,12 +50,14 @@ class Material:
             not chinese or "ja" in self.languages or latin >= _FAIR_SHARE
         )
 
-    def sample(self, characters: int) -> "Material":
+    def sample(self, characters: int) -> "TrainingData":
         """About so many characters, up to half of them from the weightiest queries."""
         queries = _first(sorted(self.queries, key=lambda text: -self.queries[text]), characters // 2)
         shuffled = random.Random(0).sample(self.fields, len(self.fields))
         fields = _first(shuffled, characters - sum(map(len, queries)))
-        return Material(fields, {text: self.queries[text] for text in queries}, self.languages, self.pairs)
+        return TrainingData(
+            fields, {text: self.queries[text] for text in queries}, self.languages, self.pairs
+        )
 
     def weighted(self) -> Iterable[tuple[str, float]]:
         yield from ((text, math.log(2)) for text in self.fields)

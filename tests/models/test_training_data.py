@@ -6,10 +6,10 @@ import random
 import pytest
 
 from sidecar.models import scripts, shared_ids
-from sidecar.models.catalog_course import CatalogCourse, phrases
-from sidecar.models.guide_course import GuideCourse
-from sidecar.models.material import Material, query_weights
+from sidecar.models.catalog_task import CatalogTask, phrases
+from sidecar.models.guide_task import GuideTask
 from sidecar.models.presets import PRESETS
+from sidecar.models.training_data import TrainingData, query_weights
 from sidecar.models.typos import Priors, Typos, romanise
 
 DAY = 86_400
@@ -32,7 +32,7 @@ def test_a_query_weighs_by_its_count_and_halves_in_90_days():
     ],
 )
 def test_the_scripts_choose_the_models(fields, languages, kinds):
-    assert Material(fields, {}, languages).kinds() == kinds
+    assert TrainingData(fields, {}, languages).kinds() == kinds
 
 
 def test_a_polyphone_is_read_as_the_log_mostly_has_it():
@@ -51,9 +51,9 @@ def test_shared_ids(view, together, apart):
 
 def test_held_out_queries_are_not_trained_on_and_popular_ones_are():
     queries = {f"耳机{n}": 1.0 + (n >= 1000) for n in range(2000)}
-    course = GuideCourse(Material(["蓝牙"], queries, ["zh"]), PRESETS["guide"]["small"])
-    assert {queries.get(text, 1) for text in course.held_out} == {1}
-    assert course.weights.keys().isdisjoint(course.held_out)
+    task = GuideTask(TrainingData(["蓝牙"], queries, ["zh"]), PRESETS["guide"]["small"])
+    assert {queries.get(text, 1) for text in task.held_out} == {1}
+    assert task.weights.keys().isdisjoint(task.held_out)
 
 
 @pytest.mark.parametrize(
@@ -111,11 +111,11 @@ def test_priors_keep_to_their_context():
 
 
 def test_identity_pairs_and_real_pairs_are_mixed_in():
-    material = Material(["sofa bed"], {}, ["en"], [("couch bed", "sofa bed", 1)])
-    course, rng = CatalogCourse(material, PRESETS["catalog"]["small"]), random.Random(0)
-    sources = [course.example("sofa bed", rng)[0] for _ in range(100)]
-    assert course.model.tokens("sofa bed") in sources
-    assert course.model.tokens("couch bed") in sources
+    dataset = TrainingData(["sofa bed"], {}, ["en"], [("couch bed", "sofa bed", 1)])
+    task, rng = CatalogTask(dataset, PRESETS["catalog"]["small"]), random.Random(0)
+    sources = [task.example("sofa bed", rng)[0] for _ in range(100)]
+    assert task.model.tokens("sofa bed") in sources
+    assert task.model.tokens("couch bed") in sources
 
 
 def test_long_text_is_learnt_in_phrases():

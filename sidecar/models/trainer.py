@@ -13,12 +13,12 @@ import torch
 from torch import Tensor, distributed, nn
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
-from sidecar.models.course import Batch, Course
 from sidecar.models.model import write_tensors
+from sidecar.models.task import Batch, Task
 from sidecar.models.transformer import PAD
 
 _WARM_UP = 0.02
-_EXAMS = 12
+_VALIDATIONS = 12
 _SAVE_EVERY = 30.0
 _FEWEST_EXAMPLES = 30_000
 
@@ -43,21 +43,21 @@ def ranks() -> int:
 
 
 class _Batches(IterableDataset[Batch]):
-    def __init__(self, course: Course[Any], seed: str) -> None:
-        self._course, self._seed = course, seed
+    def __init__(self, task: Task[Any], seed: str) -> None:
+        self._task, self._seed = task, seed
 
     def __iter__(self) -> Iterator[Batch]:
         worker = get_worker_info()
-        return self._course.batches(random.Random(f"{self._seed} {worker and worker.id}"))
+        return self._task.batches(random.Random(f"{self._seed} {worker and worker.id}"))
 
 
-class Fitting:
-    def __init__(self, course: Course[Any], device: torch.device) -> None:
+class Trainer:
+    def __init__(self, task: Task[Any], device: torch.device) -> None:
         self.progress = Progress()
-        self._course, self._device = course, device
-        self._net: nn.Module = course.model.net.to(device)
+        self._task, self._device = task, device
+        self._net: nn.Module = task.model.net.to(device)
         self._best: dict[str, Tensor] = {}
-        self._exam = course.exam()
+        self._validation = task.validation_batches()
         # Muon, which is for matrices between hidden layers, learns as much as AdamW from far fewer examples.
         matrices = [module.weight for module in self._net.modules() if isinstance(module, nn.Linear)]
         others = [each for each in self._net.parameters() if all(each is not matrix for matrix in matrices)]
@@ -93,14 +93,14 @@ class Fitting:
 
         At the end the model has the weights that did best on the held-out queries.
         """
-        progress, course = self.progress, self._course
+        progress, task = self.progress, self._task
         net = nn.parallel.DistributedDataParallel(self._net) if ranks() > 1 else self._net
-        enough = max(course.most_epochs * len(course.weights), _FEWEST_EXAMPLES)
+        enough = max(task.most_epochs * len(task.weights), _FEWEST_EXAMPLES)
         # A GPU takes examples faster than one process can make them.
         workers = (
             min(8, (os.cpu_count() or 1) // torch.cuda.device_count()) if self._device.type == "cuda" else 0
         )
-        batches = DataLoader(_Batches(course, f"{rank()} {progress.steps}"), None, num_workers=workers)
+        batches = DataLoader(_Batches(task, f"{rank()} {progress.steps}"), None, num_workers=workers)
         started, saved = clock() - progress.seconds, progress.seconds
         for source, target in batches:
             self._step(net, source, target)
@@ -111,9 +111,9 @@ class Fitting:
             before, progress.steps = progress.share, progress.steps + 1
             progress.examples, progress.seconds = progress.examples + int(totals[0]), float(totals[1])
             progress.share = min(max(progress.seconds / max(seconds, 1e-3), progress.examples / enough), 1)
-            if progress.share == 1 or int(progress.share * _EXAMS) > int(before * _EXAMS):
-                self._examine()
-            if due := progress.seconds - saved >= min(_SAVE_EVERY, seconds / _EXAMS):
+            if progress.share == 1 or int(progress.share * _VALIDATIONS) > int(before * _VALIDATIONS):
+                self._validate()
+            if due := progress.seconds - saved >= min(_SAVE_EVERY, seconds / _VALIDATIONS):
                 saved = progress.seconds
             yield due
             if progress.share == 1:
@@ -131,14 +131,14 @@ class Fitting:
         rate = min(max(share / _WARM_UP, 0.1), (1 + math.cos(math.pi * share)) / 2)
         self._loss(net.train(), source, target).backward()  # type: ignore[no-untyped-call]
         for optimizer in self._optimizers:
-            optimizer.param_groups[0]["lr"] = rate * self._course.model.preset.learning_rate
+            optimizer.param_groups[0]["lr"] = rate * self._task.model.preset.learning_rate
             optimizer.step()
             optimizer.zero_grad()
 
     @torch.no_grad()
-    def _examine(self) -> None:
-        sizes = [int((target != PAD).sum()) for _, target in self._exam]
-        losses = [float(self._loss(self._net.eval(), *batch)) for batch in self._exam]
+    def _validate(self) -> None:
+        sizes = [int((target != PAD).sum()) for _, target in self._validation]
+        losses = [float(self._loss(self._net.eval(), *batch)) for batch in self._validation]
         loss = sum(map(float.__mul__, losses, map(float, sizes))) / max(sum(sizes), 1)
         if loss < self.progress.loss or not self._best:
             self.progress.loss = loss

@@ -1,4 +1,4 @@
-"""A course turns material into a new model and an endless supply of examples for it."""
+"""A training task: a new model for some training data, and an endless supply of examples for it."""
 
 import random
 from abc import ABC, abstractmethod
@@ -19,7 +19,7 @@ MOST_HELD_OUT = 1000
 _POOL = 4096
 
 
-class Course(ABC, Generic[M]):
+class Task(ABC, Generic[M]):
     model: M
     weights: dict[str, float]
     """The texts to learn. Each is drawn in proportion to its weight."""
@@ -34,7 +34,7 @@ class Course(ABC, Generic[M]):
         """Settle what depends on the trained weights, and report it."""
         return {}
 
-    def exam(self) -> list[Batch]:
+    def validation_batches(self) -> list[Batch]:
         """The same examples every time, which no training batch was drawn from."""
         rng = random.Random("held out")
         return self._batches([self.example(text, rng) for text in self.held_out])
