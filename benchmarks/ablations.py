@@ -19,7 +19,7 @@ import torch
 
 from sidecar.corpus import store
 from sidecar.logs.pairs import read_pairs
-from sidecar.logs.queries import read_queries
+from sidecar.logs.read import read_queries
 from sidecar.models import scripts
 from sidecar.models.catalog import Catalog
 from sidecar.models.catalog_task import CatalogTask

@@ -1,1 +1,1 @@
-"""The `didyoumean` command. Commands import what they need when they run, so `--help` stays quick."""
+"""The `didyoumean` command. Commands import heavy modules only when they run, so `--help` stays quick."""

@@ -1,5 +1,6 @@
 """`didyoumean demo`"""
 
+import json
 import signal
 import sys
 import tempfile
@@ -11,8 +12,9 @@ from typing import Annotated
 
 import typer
 
-from sidecar.cli.local import typed_lines
-from sidecar.cli.options import DATA, ClusterUrl, option
+from sidecar.cli.commands import Commands
+from sidecar.cli.local import Local, typed_lines
+from sidecar.cli.options import ClusterUrl, DataFolder, option
 from sidecar.cli.suggest import answers, as_text
 from sidecar.errors import UserError
 
@@ -24,7 +26,7 @@ EXAMPLES = [
 ]
 _CATALOG = Path(__file__).with_name("catalog.txt")
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
@@ -33,7 +35,7 @@ def demo(
     web: Annotated[bool, option("web", "Run a sidecar, and open its admin page.")] = False,
     seed: Annotated[bool, option("seed", "Only set the catalog up, in --cluster and --data.")] = False,
     cluster: ClusterUrl = None,
-    data: Annotated[Path | None, DATA] = None,
+    data: DataFolder = None,
     train_minutes: Annotated[
         float, option("train-minutes", "For the stack's models. 0 for none.", "N")
     ] = 0.5,
@@ -60,8 +62,6 @@ def demo(
 
 
 def _on_the_stack(data: Path, catalog: list[str], minutes: float, *, browse: bool) -> None:
-    import json
-
     import urllib3
 
     from sidecar.deploy import stack
@@ -112,14 +112,8 @@ def _until_stopped(page: str, *, browse: bool) -> None:
 
 
 def _in_the_terminal(catalog: list[str]) -> None:
-    from sidecar.cli.sources import snapshot_from_file
-    from sidecar.correct.corrector import Corrector
-
     typer.echo(f"A catalog of {len(catalog)} titles in Chinese, Japanese and English.\n")
-    results = answers(
-        Corrector(snapshot_from_file(_CATALOG)),
-        chain(EXAMPLES, filter(str.strip, typed_lines())),
-    )
+    results = answers(Local(docs=_CATALOG), chain(EXAMPLES, filter(str.strip, typed_lines())))
     for number, result in enumerate(results, 1):
         typer.echo(as_text(*result))
         if number == len(EXAMPLES):

@@ -1,43 +1,43 @@
-"""What the lists' commands share."""
+"""What the commands on the lists and the journal share."""
 
 import getpass
 import socket
-from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
-import typer
-
-from sidecar.cli.options import DATA, option
+from sidecar.cli.options import DataFolder, RedisUrl, option
+from sidecar.cli.output import show
 from sidecar.errors import UserError
+from sidecar.lists.editor import Editor
+from sidecar.lists.entries import EVERY_INDEX, Entry, ListChange, ListKind, make_entry
+from sidecar.quality.location import open_store
+from sidecar.quality.store import JournalStore
 
-if TYPE_CHECKING:
-    from sidecar.lists.editor import Editor
-    from sidecar.lists.entries import Entry, ListChange
-
-Redis = Annotated[str | None, option("redis", "The Redis that holds the lists.", "URL")]
-Data = Annotated[Path | None, DATA]
 ListScope = Annotated[str | None, option("index", "The index or alias that it is for. Default: all.", "NAME")]
 
 
-def editor_for(redis: str | None, data: Path | None) -> "Editor":
-    from sidecar.lists.editor import Editor
+class Stores(NamedTuple):
+    """Where the lists and the journal are kept."""
 
-    return Editor(redis, data)
+    redis: RedisUrl = None
+    data: DataFolder = None
+
+    def editor(self) -> Editor:
+        return Editor(self.redis, self.data)
+
+    def journal(self, days: int | None = None) -> JournalStore:
+        return open_store(self.redis, self.data, days=days, existing=True)
 
 
 def named(
-    name: str, terms: list[str], scope: str | None, paired: bool = False, **details: Any
-) -> list["Entry"]:
-    from sidecar.lists.entries import EVERY_INDEX, ListKind, make_entry
-
+    kind: ListKind, terms: list[str], scope: str | None, paired: bool = False, **details: Any
+) -> list[Entry]:
     if paired and len(terms) % 2:
         raise UserError(
             'give each term with its fix, in quotes if they have spaces: "lether bag" "leather bag"'
         )
     pairs = zip(terms[::2], terms[1::2], strict=True) if paired else ((term, "") for term in terms)
-    return [make_entry(ListKind(name), *pair, scope=scope or EVERY_INDEX, **details) for pair in pairs]
+    return [make_entry(kind, *pair, scope=scope or EVERY_INDEX, **details) for pair in pairs]
 
 
 def whoami() -> str:
@@ -46,23 +46,10 @@ def whoami() -> str:
     return socket.gethostname()
 
 
-def report(change: "ListChange", json: bool) -> None:
-    if json:
-        print_json(change)
-    else:
-        typer.echo(counts_of(change).capitalize() + ".")
+def report(change: ListChange, json: bool) -> None:
+    show(change, [counts_of(change).capitalize() + "."], json)
 
 
-def print_json(value: object) -> None:
-    import msgspec
-
-    typer.echo(msgspec.json.encode(value))
-
-
-def print_lines(lines: Iterable[str]) -> None:
-    typer.echo("".join(f"{line}\n" for line in lines), nl=False)
-
-
-def counts_of(change: "ListChange") -> str:
+def counts_of(change: ListChange) -> str:
     counts = {"added": change.added, "removed": change.removed, "proposed": change.proposed}
     return ", ".join(f"{verb} {count:,}" for verb, count in counts.items() if count) or "no change"

@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
-from sidecar.cli.local import corrector_from, speeding_up
+from sidecar.cli.commands import Commands
+from sidecar.cli.local import Local, speeding_up
 from sidecar.cli.options import DATA, INDEX, AsJson, EncodingNames, PolicyOption, option
 from sidecar.correct.suggestion import Policy
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command("eval")
@@ -26,23 +27,16 @@ def evaluate(
 ) -> None:
     """Score the corrector on queries whose right spelling is known."""
     from sidecar.correct.corrector import Corrector
-    from sidecar.lists.live import rules_in
     from sidecar.logs.pairs import read_pairs
     from sidecar.quality.evaluation import Outcome, by_script, figures, worst
 
-    rows = list(read_pairs(pairs, encoding))
-    corrector, rules, outcomes = (
-        corrector_from(None, None, None, encoding, data, index),
-        rules_in(data, index),
-        [],
-    )
+    rows, outcomes = list(read_pairs(pairs, encoding)), []
+    corrector, rules = Local(data=data, index=index).open()
     if no_hit_check:
         corrector = Corrector(corrector.corpus, corrector.models, hit_check=False)
+    correct = corrector.correct if no_hit_check else corrector.rescue
     for typed, right, _ in speeding_up(rows):
-        if no_hit_check:
-            found = corrector.correct(typed, rules=rules, policy=policy)
-        else:
-            found = corrector.rescue(typed, rules=rules, policy=policy)
+        found = correct(typed, rules=rules, policy=policy)
         outcomes.append(Outcome(typed, right, *((found[0].text, found[0].score) if found else (typed, 0.0))))
     overall, scripts, missed = figures(outcomes), by_script(outcomes), worst(outcomes, max(misses, 0))
     if json:

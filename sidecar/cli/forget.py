@@ -4,31 +4,29 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from sidecar.cli.journal import DATA, Redis
-from sidecar.cli.options import AsJson
-from sidecar.cli.reports import show
+from sidecar.cli.commands import Commands
+from sidecar.cli.options import DATA, AsJson, RedisUrl, argument
+from sidecar.cli.output import show
 from sidecar.errors import UserError
+from sidecar.quality.location import open_store
+from sidecar.quality.sqlite import SqliteStore
+from sidecar.quality.store import JournalStore
 
 if TYPE_CHECKING:
     from sidecar.quality.forgetting import Forgotten
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
 def forget(
-    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", show_default=False)],
+    texts: Annotated[list[str], argument("TEXT...")],
     data: Annotated[Path, DATA],
-    redis: Redis = None,
+    redis: RedisUrl = None,
     json: AsJson = False,
 ) -> None:
     """Erase every query that holds a text from the journal, the learnt logs and pairs, and the snapshots."""
     from sidecar.quality.forgetting import TextsToForget, forget_in_indices, forget_in_journal
-    from sidecar.quality.location import open_store
-    from sidecar.quality.sqlite import SqliteStore
-    from sidecar.quality.store import JournalStore
 
     unwanted, journals = TextsToForget(texts), dict[str, JournalStore]()
     if redis:

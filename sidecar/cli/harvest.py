@@ -4,74 +4,63 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey
-from sidecar.cli.editing import Data, ListScope, Redis, counts_of, editor_for, print_json, print_lines, whoami
-from sidecar.cli.options import AsJson, EncodingNames, QueryField, option
+from sidecar.cli import options
+from sidecar.cli.editing import ListScope, Stores, counts_of, whoami
+from sidecar.cli.options import argument, option
+from sidecar.cli.output import print_json, print_lines
 from sidecar.errors import UserError
+from sidecar.lists.edit import ListEdit, describe
+from sidecar.lists.editor import Editor
+from sidecar.lists.entries import MAX_NOTE_LENGTH, Entry, ListKind, clean, make_entry
+from sidecar.lists.harvest import reconcile
 
 if TYPE_CHECKING:
     from sidecar.corpus.snapshot import Snapshot
-    from sidecar.lists.editor import Editor
-    from sidecar.lists.entries import Entry
-
-DryRun = Annotated[bool, option("dry-run", "Print what would change, and change nothing.")]
-Source = Annotated[
-    str | None, option("source", "The name under which a rerun finds its entries. Default: the path.", "NAME")
-]
 
 
-def harvest_code(
-    path: Annotated[Path, typer.Argument(metavar="PATH", show_default=False)],
-    redis: Redis = None,
-    data: Data = None,
-    index: ListScope = None,
-    source: Source = None,
-    dry_run: DryRun = False,
-    json: AsJson = False,
-) -> None:
+class Harvest(NamedTuple):
+    """The options of both harvests."""
+
+    index: ListScope = None  # type: ignore[assignment]
+    source: Annotated[
+        str | None,
+        option("source", "The name under which a rerun finds its entries. Default: the path.", "NAME"),
+    ] = None
+    dry_run: options.DryRun = False
+    json: options.AsJson = False
+
+
+def harvest_code(path: Annotated[Path, argument("PATH")], stores: Stores, harvest: Harvest) -> None:
     """Whitelist the names in a source tree, and retire those that it no longer holds."""
-    from sidecar.lists.entries import ListKind, make_entry
     from sidecar.lists.harvest.code import terms_in_tree
 
-    editor, root = _writable(redis, data), path.resolve()
-    scope, name = _names(index, f"code:{source or root}")
+    editor, root = _writable(stores), path.resolve()
+    scope, name = _names(harvest.index, f"code:{harvest.source or root}")
     with _progress("files") as progress:
         terms = terms_in_tree(root, progress)
     notes = {place: "in " + "".join(filter(str.isprintable, place))[-200:] for place in set(terms.values())}
     found = [
         make_entry(ListKind.WHITELIST, t, scope=scope, source=name, note=notes[at]) for t, at in terms.items()
     ]
-    _apply(editor, scope, name, found, dry_run, json)
+    _apply(editor, scope, name, found, harvest)
 
 
 def harvest_logs(
-    files: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="FILE...", help="Logs, or a cluster's URL for its UBI indices.", show_default=False
-        ),
-    ],
-    redis: Redis = None,
-    data: Data = None,
-    index: ListScope = None,
-    source: Source = None,
+    files: Annotated[list[str], argument("FILE...", "Logs, or a cluster's URL for its UBI indices.")],
+    stores: Stores,
+    harvest: Harvest,
     min_users: Annotated[int, option("min-users", "Distinct users that a term or a pin needs.", "N")] = 3,
     min_count: Annotated[int, option("min-count", "Searches that put a term up for review.", "N")] = 5,
     pairs: Annotated[
         Path | None, option("write-pairs", "Save the users' own corrections here.", "FILE")
     ] = None,
-    query_field: QueryField = None,
-    encoding: EncodingNames = None,
-    api_key: ApiKey = None,
-    cluster_ca: ClusterCa = None,
-    cluster_cert: ClusterCert = None,
-    cluster_key: ClusterKey = None,
-    dry_run: DryRun = False,
-    json: AsJson = False,
+    query_field: options.QueryField = None,
+    encoding: options.EncodingNames = None,
+    access: options.ClusterAccess = options.URL_ONLY,
 ) -> None:
     """Whitelist the terms that a query log shows were meant, and propose others and pins for review."""
     from sidecar.lists.harvest.logs import entries_from
@@ -82,25 +71,27 @@ def harvest_logs(
 
     if min(min_users, min_count) < 1:
         raise UserError("--min-users and --min-count must be at least 1")
-    editor, access = _writable(redis, data), (api_key, cluster_ca, cluster_cert, cluster_key)
+    editor = _writable(stores)
     logs = [Log(each, encoding, query_field, access) for each in files]
-    scope, name = _names(index, f"logs:{source or min(log.address for log in logs)}")
+    scope, name = _names(harvest.index, f"logs:{harvest.source or min(log.address for log in logs)}")
     with _progress("searches") as progress:
         history = read_history(logs, lambda done: progress(done, None))
-    for summary in filter(None, (log.bad.summary() for log in logs)):
-        typer.echo(summary, err=True)
+    for log in logs:
+        log.bad.warn()
     if not (history.user.any() or history.users.any()) or not ((history.hits >= 0) | history.clicked).any():
         typer.echo("Without users and hits or clicks, a log can only propose terms for review.", err=True)
     made = reformulations(history)
-    if pairs and not dry_run:
+    if pairs and not harvest.dry_run:
         write_pairs(pairs, made)
-    found = list(entries_from(history, made, scope, name, min_users, min_count, _snapshots(data, scope)))
-    _apply(editor, scope, name, found, dry_run, json)
+    found = list(
+        entries_from(history, made, scope, name, min_users, min_count, _snapshots(stores.data, scope))
+    )
+    _apply(editor, scope, name, found, harvest)
 
 
-def _writable(redis: str | None, data: Path | None) -> "Editor":
+def _writable(stores: Stores) -> Editor:
     """A store that is down fails before the long part."""
-    editor = editor_for(redis, data)
+    editor = stores.editor()
     if problem := editor.problem():
         raise UserError(problem)
     return editor
@@ -118,31 +109,24 @@ def _snapshots(data: Path | None, index: str) -> list["Snapshot"]:
 
 
 def _names(index: str | None, source: str) -> tuple[str, str]:
-    from sidecar.lists.entries import MAX_NOTE_LENGTH, clean
-
     return clean(index or "", "an index"), clean(source, "a source", MAX_NOTE_LENGTH)
 
 
-def _apply(
-    editor: "Editor", scope: str, source: str, found: list["Entry"], dry_run: bool, json: bool
-) -> None:
-    from sidecar.lists.edit import ListEdit, describe
-    from sidecar.lists.harvest import reconcile
-
-    plan = ListEdit()
+def _apply(editor: Editor, scope: str, source: str, found: list[Entry], harvest: Harvest) -> None:
+    edit, dry_run = ListEdit(), harvest.dry_run
 
     def make() -> ListEdit:
-        nonlocal plan
-        return (plan := reconcile(editor.store, scope, source, found))
+        nonlocal edit
+        return (edit := reconcile(editor.store, scope, source, found))
 
     change = editor.change(make, f"harvest {source}", whoami(), dry_run)
-    if json:
+    if harvest.json:
         signs = {"added": "+", "removed": "-", "proposed": "?"}
-        effects = {verb: [str(e) for each, e in plan.effects if each == sign] for verb, sign in signs.items()}
+        effects = {verb: [str(e) for each, e in edit.effects if each == sign] for verb, sign in signs.items()}
         print_json({"source": source, "dry_run": dry_run, **effects})
         return
     if dry_run:
-        print_lines(f"{describe(sign, entry)}\t{entry.note}" for sign, entry in plan.effects)
+        print_lines(f"{describe(sign, entry)}\t{entry.note}" for sign, entry in edit.effects)
     review = " See didyoumean review list." if change.proposed and not dry_run else ""
     typer.echo(f"{'Dry run' if dry_run else source}: {counts_of(change)}.{review}")
 

@@ -6,64 +6,56 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey, SidecarToken
-from sidecar.cli.options import CLUSTER, DATA, INDEX, AsJson, option
+from sidecar.cli import options
+from sidecar.cli.commands import Commands
+from sidecar.cli.options import option
+from sidecar.cli.output import print_json
+from sidecar.cluster.connection import Cluster
 from sidecar.errors import UserError
+from sidecar.serve.address import Address
+from sidecar.tls import Tls
 
 if TYPE_CHECKING:
-    from sidecar.cluster.connection import Cluster
     from sidecar.deploy.plan import Plan
     from sidecar.deploy.survey import Survey
 
-app = typer.Typer()
-
-DryRun = Annotated[bool, option("dry-run", "Say what would change, and change nothing.")]
+app = Commands()
 
 
 @app.command()
 def install(
-    cluster: Annotated[str, CLUSTER],
-    index: Annotated[str, INDEX],
+    cluster: Annotated[str, options.CLUSTER],
+    index: Annotated[str, options.INDEX],
     template: Annotated[bool, option("template", "Accept a name that matches no index yet.")] = False,
-    dry_run: DryRun = False,
-    json: AsJson = False,
-    api_key: ApiKey = None,
-    cluster_ca: ClusterCa = None,
-    cluster_cert: ClusterCert = None,
-    cluster_key: ClusterKey = None,
+    dry_run: options.DryRun = False,
+    json: options.AsJson = False,
+    access: options.ClusterAccess = options.URL_ONLY,
 ) -> None:
     """Have the plugin correct the searches on an index, alias or pattern."""
-    from sidecar.cluster.connection import Cluster
     from sidecar.deploy.attach import installing
 
-    target = Cluster.parse(cluster, api_key, cluster_ca, cluster_cert, cluster_key)
+    target = Cluster.parse(cluster, *access)
     _carry_out(target, index, lambda survey: installing(survey, index, future=template), dry_run, json)
 
 
 @app.command()
 def uninstall(
-    cluster: Annotated[str, CLUSTER],
-    index: Annotated[str, INDEX],
-    dry_run: DryRun = False,
-    json: AsJson = False,
-    api_key: ApiKey = None,
-    cluster_ca: ClusterCa = None,
-    cluster_cert: ClusterCert = None,
-    cluster_key: ClusterKey = None,
+    cluster: Annotated[str, options.CLUSTER],
+    index: Annotated[str, options.INDEX],
+    dry_run: options.DryRun = False,
+    json: options.AsJson = False,
+    access: options.ClusterAccess = options.URL_ONLY,
 ) -> None:
     """Undo `install`."""
-    from sidecar.cluster.connection import Cluster
     from sidecar.deploy.attach import uninstalling
 
-    target = Cluster.parse(cluster, api_key, cluster_ca, cluster_cert, cluster_key)
+    target = Cluster.parse(cluster, *access)
     _carry_out(target, index, lambda survey: uninstalling(survey, index), dry_run, json)
 
 
 def _carry_out(
-    cluster: "Cluster", index: str, make: "Callable[[Survey], Plan]", dry_run: bool, json: bool
+    cluster: Cluster, index: str, make: "Callable[[Survey], Plan]", dry_run: bool, json: bool
 ) -> None:
-    import msgspec
-
     from sidecar.cluster.failures import connected
     from sidecar.deploy.survey import Survey
 
@@ -73,7 +65,7 @@ def _carry_out(
             if not json:
                 typer.echo(f"{'Would' if dry_run else 'Done:'} {change.what}")
     if json:
-        typer.echo(msgspec.json.encode({"dry_run": dry_run, "changes": plan.changes, "notes": plan.notes}))
+        print_json({"dry_run": dry_run, "changes": plan.changes, "notes": plan.notes})
     else:
         for line in plan.notes if plan.changes else ["Nothing to change.", *plan.notes]:
             typer.echo(line)
@@ -81,8 +73,8 @@ def _carry_out(
 
 @app.command()
 def doctor(
-    cluster: Annotated[str, CLUSTER],
-    index: Annotated[str, INDEX],
+    cluster: Annotated[str, options.CLUSTER],
+    index: Annotated[str, options.INDEX],
     query: Annotated[
         str | None, option("query", "The application's search body, or a file that holds it.", "JSON")
     ] = None,
@@ -91,9 +83,9 @@ def doctor(
         str | None,
         option("proxy", "Its proxy. Default: 127.0.0.1:9201, unless the plugin is attached.", "HOST:PORT"),
     ] = None,
-    token: SidecarToken = None,
-    data: Annotated[Path | None, DATA] = None,
-    json: AsJson = False,
+    token: options.SidecarToken = None,
+    data: options.DataFolder = None,
+    json: options.AsJson = False,
     sidecar_ca: Annotated[
         Path | None, option("sidecar-ca", "The CA of a sidecar that has TLS.", "PEM")
     ] = None,
@@ -101,22 +93,14 @@ def doctor(
         Path | None, option("sidecar-cert", "A client certificate for it.", "PEM")
     ] = None,
     sidecar_key: Annotated[Path | None, option("sidecar-key", "That certificate's key.", "PEM")] = None,
-    api_key: ApiKey = None,
-    cluster_ca: ClusterCa = None,
-    cluster_cert: ClusterCert = None,
-    cluster_key: ClusterKey = None,
+    access: options.ClusterAccess = options.URL_ONLY,
 ) -> None:
     """Check everything from the cluster to a corrected typo. Exits 1 if a check fails."""
-    import msgspec
-
     from sidecar.client import Client
-    from sidecar.cluster.connection import Cluster
     from sidecar.deploy.doctor import Doctor
-    from sidecar.serve.address import Address
     from sidecar.serve.token import stored
-    from sidecar.tls import Tls
 
-    target = Cluster.parse(cluster, api_key, cluster_ca, cluster_cert, cluster_key)
+    target = Cluster.parse(cluster, *access)
     tls = Tls(sidecar_ca, sidecar_cert, sidecar_key) if sidecar_ca or sidecar_cert else None
     url = (
         f"{'https' if tls else 'http'}://{Address.parse((proxy or ':9201').rpartition('//')[2].rstrip('/'))}"
@@ -132,7 +116,7 @@ def doctor(
                 typer.echo(f"{finding.state:5}{finding.check:10}{finding.detail}")
     healthy = all(each.state != "fail" for each in findings)
     if json:
-        typer.echo(msgspec.json.encode({"healthy": healthy, "findings": findings}))
+        print_json({"healthy": healthy, "findings": findings})
     raise typer.Exit(0 if healthy else 1)
 
 

@@ -4,11 +4,12 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeVar
 
 import typer
 
-from sidecar.cli.options import EncodingNames
+from sidecar.cli.options import INDEX, DataFolder, Docs, EncodingNames, Fields, PolicyOption
+from sidecar.correct.suggestion import Policy
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:
@@ -19,25 +20,38 @@ T = TypeVar("T")
 _INTERPRETED_SECONDS = 1.0
 
 
-def corrector_from(
-    docs: Path | None,
-    fields: list[str] | None,
-    log: Path | None,
-    encoding: EncodingNames,
-    data: Path | None,
-    index: str | None,
-) -> "Corrector":
+class Local(NamedTuple):
+    """The options that say what to correct against: a file of documents, or a snapshot."""
+
+    docs: Docs = None
+    field: Fields = None
+    encoding: EncodingNames = None
+    data: DataFolder = None
+    index: Annotated[str | None, INDEX] = None  # type: ignore[assignment]
+    policy: PolicyOption = Policy.BALANCED
+
+    def open(self, log: Path | None = None) -> tuple["Corrector", "Rules"]:
+        from sidecar.cli.sources import read_given, snapshot_from_file
+        from sidecar.correct.corrector import Corrector
+        from sidecar.correct.rules import NO_RULES
+        from sidecar.lists.live import rules_in
+
+        if self.docs:
+            given = read_given(log, None, self.encoding)
+            corrector = Corrector(snapshot_from_file(self.docs, self.field or [], self.encoding, given))
+        elif self.data and self.index:
+            corrector = _stored(self.data, self.index)
+        else:
+            raise UserError("name the documents with --docs FILE, or a snapshot with --data DIR --index NAME")
+        return corrector, rules_in(self.data, self.index or "") if self.data else NO_RULES
+
+
+def _stored(data: Path, index: str) -> "Corrector":
     from sidecar.corpus import store
     from sidecar.corpus.snapshot import Snapshot
     from sidecar.correct.corrector import Corrector
     from sidecar.correct.rank.consult import open_models
 
-    if docs:
-        from sidecar.cli.sources import read_given, snapshot_from_file
-
-        return Corrector(snapshot_from_file(docs, fields or [], encoding, read_given(log, None, encoding)))
-    if not (data and index):
-        raise UserError("name the documents with --docs FILE, or a snapshot with --data DIR --index NAME")
     if not (folder := store.current(data, index)):
         raise UserError(f"{data} holds no snapshot of {index}: make one with didyoumean build")
     models = None
@@ -47,13 +61,6 @@ def corrector_from(
         except UserError as error:
             typer.echo(f"didyoumean: going on with the snapshot alone: {error}", err=True)
     return Corrector(Snapshot.open(folder), models)
-
-
-def rules_from(data: Path | None, index: str | None) -> "Rules":
-    from sidecar.correct.rules import NO_RULES
-    from sidecar.lists.live import rules_in
-
-    return rules_in(data, index or "") if data else NO_RULES
 
 
 def typed_lines() -> Iterator[str]:

@@ -2,48 +2,23 @@
 
 import sys
 import tomllib
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from sidecar.cli import (
-    build,
-    demo,
-    evaluate,
-    forget,
-    install,
-    journal,
-    plugin,
-    replay,
-    review,
-    serve,
-    suggest,
-    train,
-    whitelist,
-)
 from sidecar.cli.options import option
 from sidecar.errors import UserError
+
+_MODULES = "demo suggest build train serve plugin install whitelist review journal forget replay evaluate"
+"""Those with commands, in the order of `--help`."""
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for commands in (
-    demo,
-    suggest,
-    build,
-    train,
-    serve,
-    plugin,
-    install,
-    whitelist,
-    review,
-    journal,
-    forget,
-    replay,
-    evaluate,
-):
-    app.add_typer(commands.app)
+for module in _MODULES.split():
+    app.add_typer(import_module(f"sidecar.cli.{module}").app)
 
 
 @app.callback()

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from sidecar.cli.commands import Commands
 from sidecar.cli.options import option
 
-app = typer.Typer()
-plugin = typer.Typer(no_args_is_help=True, help="The OpenSearch 3 plugin.")
-app.add_typer(plugin, name="plugin")
+app = Commands()
+plugin = app.group("plugin", "The OpenSearch 3 plugin.")
 
 
 @plugin.command()

@@ -5,37 +5,21 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from sidecar.cli.local import corrector_from, rules_from, speeding_up
-from sidecar.cli.options import (
-    DATA,
-    INDEX,
-    AsJson,
-    Docs,
-    EncodingNames,
-    Fields,
-    LogFile,
-    PolicyOption,
-    QueryField,
-)
-from sidecar.cli.reports import Top, show
-from sidecar.correct.suggestion import Policy
+from sidecar.cli.commands import Commands
+from sidecar.cli.local import Local, speeding_up
+from sidecar.cli.options import AsJson, LogFile, QueryField, Top, argument
+from sidecar.cli.output import show
 from sidecar.quality import text
+from sidecar.text.fold import encodable
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
 def replay(
-    log: Annotated[Path, typer.Argument(metavar="LOG", show_default=False)],
-    docs: Docs = None,
-    field: Fields = None,
+    log: Annotated[Path, argument("LOG")],
+    local: Local,
     query_field: QueryField = None,
-    encoding: EncodingNames = None,
-    data: Annotated[Path | None, DATA] = None,
-    index: Annotated[str | None, INDEX] = None,
-    policy: PolicyOption = Policy.BALANCED,
     top: Top = 10,
     json: AsJson = False,
 ) -> None:
@@ -43,33 +27,22 @@ def replay(
     from sidecar.logs import read
     from sidecar.quality.replay import replay, tally
 
-    searches = read.Log(log, encoding, query_field)
+    searches = read.Log(log, local.encoding, query_field)
     counted = tally(searches)  # first, since learning the documents is the long part
-    if summary := searches.bad.summary():
-        typer.echo(summary, err=True)
-    corrector = corrector_from(docs, field, None, encoding, data, index)
-    found = replay(counted, corrector, rules_from(data, index), policy, _paced)
+    searches.bad.warn()
+    found = replay(counted, *local.open(), local.policy, _paced)
     show(found, text.replay_lines(found, top), json)
 
 
 @app.command()
 def explain(
-    query: Annotated[str, typer.Argument(metavar="QUERY", show_default=False)],
-    docs: Docs = None,
-    field: Fields = None,
-    log: LogFile = None,
-    encoding: EncodingNames = None,
-    data: Annotated[Path | None, DATA] = None,
-    index: Annotated[str | None, INDEX] = None,
-    policy: PolicyOption = Policy.BALANCED,
-    json: AsJson = False,
+    query: Annotated[str, argument("QUERY")], local: Local, log: LogFile = None, json: AsJson = False
 ) -> None:
     """Show why each candidate for a query won or lost."""
     from sidecar.quality.explanation import explain
-    from sidecar.text.fold import encodable
 
-    corrector = corrector_from(docs, field, log, encoding, data, index)
-    found = explain([corrector], rules_from(data, index), policy, encodable(query))
+    corrector, rules = local.open(log)
+    found = explain([corrector], rules, local.policy, encodable(query))
     show(found, text.explanation_lines(found), json)
 
 

@@ -1,41 +1,30 @@
 """`didyoumean review` and `didyoumean lists`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from sidecar.cli.editing import (
-    Data,
-    ListScope,
-    Redis,
-    counts_of,
-    editor_for,
-    named,
-    print_json,
-    report,
-    whoami,
-)
-from sidecar.cli.options import DATA, AsJson, option
+from sidecar.cli.commands import Commands
+from sidecar.cli.editing import ListScope, Stores, counts_of, named, report, whoami
+from sidecar.cli.options import DATA, AsJson, argument, option
+from sidecar.cli.output import print_json
+from sidecar.lists.editor import Editor
+from sidecar.lists.entries import Entry, ListChange, ListKind
+from sidecar.lists.exchange import as_row
+from sidecar.lists.file import FileStore
+from sidecar.times import format_time
 
-app = typer.Typer()
-review = typer.Typer(
-    no_args_is_help=True, rich_markup_mode=None, help="Terms and pins that harvests propose."
-)
-lists = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="The lists' change log and recovery.")
-app.add_typer(review, name="review")
-app.add_typer(lists, name="lists")
-
-Proposals = Annotated[list[str], typer.Argument(metavar="TERM...", show_default=False)]
-Pin = Annotated[bool, option("pin", "The pins proposed for these queries, rather than whitelist terms.")]
+app = Commands()
+review = app.group("review", "Terms and pins that harvests propose.")
+lists = app.group("lists", "The lists' change log and recovery.")
 
 
 @review.command("list")
-def queue(redis: Redis = None, data: Data = None, index: ListScope = None, json: AsJson = False) -> None:
+def queue(stores: Stores, index: ListScope = None, json: AsJson = False) -> None:
     """Print the proposals, busiest first."""
-    from sidecar.lists.exchange import as_row
-
-    entries = editor_for(redis, data).entries(None, index, everything=True)
+    entries = stores.editor().entries(None, index, everything=True)
     proposed = sorted((e for e in entries if e.state == "proposed" and not e.expired), key=lambda e: -e.count)
     if json:
         print_json([*map(as_row, proposed)])
@@ -43,45 +32,33 @@ def queue(redis: Redis = None, data: Data = None, index: ListScope = None, json:
         typer.echo(f"{entry.kind}\t{entry}\t{entry.scope or '(all indices)'}\t{entry.note}")
 
 
-@review.command()
-def approve(
-    terms: Proposals,
-    redis: Redis = None,
-    data: Data = None,
-    index: ListScope = None,
-    pin: Pin = False,
-    json: AsJson = False,
-) -> None:
-    """Put proposals in force."""
-    entries = named("pinned" if pin else "whitelist", terms, index)
-    report(editor_for(redis, data).approve(entries, whoami()), json)
+def _add_decision(name: str, decide: Callable[[Editor, list[Entry], str], ListChange], help: str) -> None:
+    @review.command(name, help=help)
+    def command(
+        terms: Annotated[list[str], argument("TERM...")],
+        stores: Stores,
+        index: ListScope = None,
+        pin: Annotated[
+            bool, option("pin", "The pins proposed for these queries, rather than whitelist terms.")
+        ] = False,
+        json: AsJson = False,
+    ) -> None:
+        entries = named(ListKind.PINNED if pin else ListKind.WHITELIST, terms, index)
+        report(decide(stores.editor(), entries, whoami()), json)
 
 
-@review.command()
-def reject(
-    terms: Proposals,
-    redis: Redis = None,
-    data: Data = None,
-    index: ListScope = None,
-    pin: Pin = False,
-    json: AsJson = False,
-) -> None:
-    """Drop proposals for good."""
-    entries = named("pinned" if pin else "whitelist", terms, index)
-    report(editor_for(redis, data).reject(entries, whoami()), json)
+_add_decision("approve", Editor.approve, "Put proposals in force.")
+_add_decision("reject", Editor.reject, "Drop proposals for good.")
 
 
 @lists.command()
 def log(
-    redis: Redis = None,
-    data: Data = None,
+    stores: Stores,
     limit: Annotated[int, option("limit", "How many to print.", "N")] = 20,
     json: AsJson = False,
 ) -> None:
     """Print the latest changes, newest first."""
-    from sidecar.times import format_time
-
-    changes = editor_for(redis, data).changes(limit)
+    changes = stores.editor().changes(limit)
     if json:
         print_json(changes)
     for change in [] if json else changes:
@@ -92,13 +69,12 @@ def log(
 
 @lists.command()
 def restore(
-    redis: Redis = None,
-    data: Data = None,
+    stores: Stores,
     force: Annotated[bool, option("force", "Go on without the newest copy, or without any.")] = False,
     json: AsJson = False,
 ) -> None:
     """Give Redis back the lists that it has lost, from a sidecar's last good copy."""
-    if change := editor_for(redis, data).restore(whoami(), force):
+    if change := stores.editor().restore(whoami(), force):
         report(change, json)
     else:
         typer.echo("null" if json else "Redis lacks nothing.")
@@ -107,6 +83,4 @@ def restore(
 @lists.command()
 def detach(data: Annotated[Path, DATA]) -> None:
     """Do without Redis: let the last good copy be edited as the store."""
-    from sidecar.lists.file import FileStore
-
     FileStore(data).detach()

@@ -6,26 +6,33 @@ from typing import Annotated
 
 import typer
 
-from sidecar.cli.connection import ApiKey, ClusterCa, ClusterCert, ClusterKey, SidecarToken
-from sidecar.cli.journal import JournalDays
-from sidecar.cli.options import DATA, ClusterUrl, Fields, option
-from sidecar.cli.whitelist import Redis
+from sidecar.cli import options
+from sidecar.cli.commands import Commands
+from sidecar.cli.options import option
+from sidecar.cluster.connection import Cluster
 from sidecar.errors import UserError
+from sidecar.indexing.schedule import AutoTrain, TrainingSchedule
+from sidecar.processes.log import FORMAT_VARIABLE
+from sidecar.quality.store import check_days
+from sidecar.serve.address import Address
+from sidecar.serve.behaviour import Behaviours
+from sidecar.serve.settings import Settings
+from sidecar.tls import Tls
 
-app = typer.Typer()
+app = Commands()
 
 _Many = list[str] | None
 
 
 @app.command()
 def serve(
-    data: Annotated[Path, DATA],
-    cluster: ClusterUrl = None,
+    data: Annotated[Path, options.DATA],
+    cluster: options.ClusterUrl = None,
     index: Annotated[
         _Many, option("index", "An index or alias to serve. Default: all with a snapshot.", "NAME")
     ] = None,
-    field: Fields = None,
-    redis: Redis = None,
+    field: options.Fields = None,
+    redis: options.RedisUrl = None,
     mode: Annotated[
         _Many, option("mode", "suggest (the default), replace, shadow or off.", "[INDEX=]MODE")
     ] = None,
@@ -57,8 +64,8 @@ def serve(
     ] = "gpu",
     retrain_days: Annotated[float, option("retrain-days", "When models are old. 0 for never.", "N")] = 7,
     train_minutes: Annotated[float, option("train-minutes", "The most time for one training.", "N")] = 20,
-    journal_days: JournalDays = None,
-    token: SidecarToken = None,
+    journal_days: options.JournalDays = None,
+    token: options.SidecarToken = None,
     tls_cert: Annotated[Path | None, option("tls-cert", "A certificate for the listeners.", "PEM")] = None,
     tls_key: Annotated[
         Path | None, option("tls-key", "Its key, if that is a file of its own.", "PEM")
@@ -66,10 +73,7 @@ def serve(
     tls_client_ca: Annotated[
         Path | None, option("tls-client-ca", "Demand client certificates from this CA.", "PEM")
     ] = None,
-    api_key: ApiKey = None,
-    cluster_ca: ClusterCa = None,
-    cluster_cert: ClusterCert = None,
-    cluster_key: ClusterKey = None,
+    access: options.ClusterAccess = options.URL_ONLY,
     proxy_cert: Annotated[
         Path | None,
         option("proxy-cert", "A client certificate for the traffic that the proxy forwards.", "PEM"),
@@ -80,15 +84,7 @@ def serve(
     log_format: Annotated[str, option("log-format", "text or json.", "FORMAT")] = "text",
 ) -> None:
     """Run the sidecar, and a proxy in front of the cluster."""
-    from sidecar.cluster import connection
-    from sidecar.indexing.schedule import AutoTrain, TrainingSchedule
-    from sidecar.processes.log import FORMAT_VARIABLE
-    from sidecar.quality.store import check_days
-    from sidecar.serve.address import Address
-    from sidecar.serve.behaviour import Behaviours
-    from sidecar.serve.settings import Settings
     from sidecar.serve.supervisor.supervise import supervise
-    from sidecar.tls import Tls
 
     if not 1 <= deadline_ms <= 60_000:
         raise UserError("--deadline-ms must be from 1 to 60000")
@@ -106,9 +102,7 @@ def serve(
         data=data,
         indices=list(dict.fromkeys(index or [])),
         fields=field or [],
-        cluster=connection.Cluster.parse(cluster, api_key, cluster_ca, cluster_cert, cluster_key)
-        if cluster
-        else None,
+        cluster=Cluster.parse(cluster, *access) if cluster else None,
         redis_url=redis,
         grpc=Address.parse(grpc),
         proxy=Address.parse(proxy),
@@ -117,7 +111,7 @@ def serve(
         behaviours=Behaviours.parse(mode=mode, policy=policy, trigger=trigger, suggester=suggester),
         token=token or "",
         tls=Tls(tls_client_ca, tls_cert, tls_key),
-        proxy_tls=Tls(cluster_ca, proxy_cert, proxy_key),
+        proxy_tls=Tls(access.ca, proxy_cert, proxy_key),
         workers=workers,
         refresh_seconds=refresh_seconds,
         training=TrainingSchedule(AutoTrain(auto_train), retrain_days, train_minutes),

@@ -11,7 +11,7 @@ from sidecar.corpus.snapshot import Snapshot
 from sidecar.files import read_documents
 from sidecar.files.encodings import Encodings
 from sidecar.logs.pairs import read_pairs
-from sidecar.logs.queries import read_queries
+from sidecar.logs.read import read_queries
 
 
 def read_given(

@@ -4,19 +4,17 @@ import json as jsonlib
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from sidecar.cli.local import corrector_from, rules_from, speeding_up, typed_lines
-from sidecar.cli.options import DATA, INDEX, AsJson, Docs, EncodingNames, Fields, LogFile, PolicyOption
-from sidecar.correct.suggestion import Policy, Suggestion
+from sidecar.cli.commands import Commands
+from sidecar.cli.local import Local, speeding_up, typed_lines
+from sidecar.cli.options import AsJson, LogFile
+from sidecar.correct.suggestion import Suggestion
+from sidecar.text.fold import encodable
 
-if TYPE_CHECKING:
-    from sidecar.correct.corrector import Corrector
-    from sidecar.correct.rules import Rules
-
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
@@ -24,35 +22,24 @@ def suggest(
     queries: Annotated[
         list[str] | None, typer.Argument(metavar="[QUERY]...", help="Default: standard input.")
     ] = None,
-    docs: Docs = None,
-    field: Fields = None,
+    *,
+    local: Local,
     log: LogFile = None,
-    encoding: EncodingNames = None,
-    data: Annotated[Path | None, DATA] = None,
-    index: Annotated[str | None, INDEX] = None,
-    policy: PolicyOption = Policy.BALANCED,
     json: AsJson = False,
 ) -> None:
     """Correct queries against a file or a snapshot, with no server."""
-    corrector = corrector_from(docs, field, log, encoding, data, index)
-    rules = rules_from(data, index)
-    for query, suggestions in answers(corrector, queries or typed_lines(), rules, policy):
+    for query, suggestions in answers(local, queries or typed_lines(), log):
         typer.echo(_as_json(query, suggestions or []) if json else as_text(query, suggestions))
 
 
 def answers(
-    corrector: "Corrector",
-    queries: Iterable[str],
-    rules: "Rules | None" = None,
-    policy: Policy = Policy.BALANCED,
+    local: Local, queries: Iterable[str], log: Path | None = None
 ) -> Iterator[tuple[str, list[Suggestion] | None]]:
     """Each query with its suggestions, or None if it has hits."""
-    from sidecar.correct.rules import NO_RULES
-    from sidecar.text.fold import encodable
-
+    corrector, rules = local.open(log)
     for query in speeding_up(queries):
         query = encodable(query)  # an argument's stray bytes cannot be printed
-        found = corrector.rescue(query, rules=rules or NO_RULES, policy=policy)
+        found = corrector.rescue(query, rules=rules, policy=local.policy)
         yield query, None if not found and corrector.has_hits(query) else found
 
 

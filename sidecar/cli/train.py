@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sidecar.cli.commands import Commands
 from sidecar.cli.options import DATA, INDEX, AsJson, EncodingNames, PairsFile, option
+from sidecar.cli.output import print_json
 from sidecar.errors import UserError
 from sidecar.models.presets import DECAY, PRESETS, VIEWS
 
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from sidecar.models.trainer import Progress
     from sidecar.models.training_data import TrainingData
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
@@ -41,8 +43,6 @@ def train(
     json: AsJson = False,
 ) -> None:
     """Train the models for a built index. A running sidecar takes them up by itself."""
-    import msgspec
-
     started, views = time.monotonic(), list(dict.fromkeys(shared_ids.lower().replace(",", " ").split()))
     if not 0 < minutes < math.inf or not 0 <= decay < math.inf:
         raise UserError("--minutes must be above 0, and --decay at least 0")
@@ -62,7 +62,7 @@ def train(
     with _progress() as report:
         facts = train.train(data, index, dataset, plan, report)
     if json and facts:
-        typer.echo(msgspec.json.encode({"index": index, "models": facts}))
+        print_json({"index": index, "models": facts})
     for each in () if json else facts:
         typer.echo(
             "Trained {model} ({preset}, {device}) on {texts:,} texts in {seconds:.0f} s: "

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import sys
 import zlib
 from collections.abc import Iterator
 from functools import partial
@@ -42,6 +43,10 @@ class BadLines:
             why = "; ".join(list(dict.fromkeys(why for _, why in self.first))[:3])
             parts.insert(0, f"skipped {self.count:,} bad line{plural} ({numbers}): {why}")
         return "\n".join(f"{self.name}: {part}" for part in parts)
+
+    def warn(self) -> None:
+        if summary := self.summary():
+            print(summary, file=sys.stderr)
 
 
 def ending(path: Path) -> str:

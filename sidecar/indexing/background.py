@@ -6,7 +6,6 @@ import sys
 import threading
 from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import Callable
-from functools import partial
 
 from sidecar.errors import UserError
 from sidecar.processes import children
@@ -25,12 +24,8 @@ async def run(job: Callable[[], object]) -> None:
         raise children.failure_of(errors, process.returncode)
 
 
-def command(*arguments: object) -> Callable[[], object]:
-    """The job of running `didyoumean ARGUMENTS`."""
-    return partial(_run_command, [*map(str, arguments)])
-
-
-def _run_command(arguments: list[str]) -> None:
+def run_command(arguments: list[str]) -> None:
+    """`didyoumean ARGUMENTS`, as a job for `run`."""
     sys.argv[1:] = arguments
     runpy.run_module("sidecar", run_name="__main__")
 

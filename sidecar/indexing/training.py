@@ -3,6 +3,7 @@
 import asyncio
 import ctypes
 import time
+from functools import partial
 from pathlib import Path
 
 from sidecar.corpus import store
@@ -27,7 +28,8 @@ async def keep_trained(snapshots: SnapshotState, data: Path, schedule: TrainingS
         for name in [each.name for each in snapshots.all() if each.name]:
             if not_before.get(name, 0) > time.time():
                 continue
-            options = [f"--data={data}", f"--index={name}", f"--minutes={schedule.minutes}"]
+            command = ["train", f"--data={data}", f"--index={name}", f"--minutes={schedule.minutes}"]
+            command += ["--only-with-gpu"] * on_gpu
             try:
                 before = store.current(data, name, "model")
                 if before and not (
@@ -35,7 +37,7 @@ async def keep_trained(snapshots: SnapshotState, data: Path, schedule: TrainingS
                 ):
                     continue
                 log.info("training the models of %s", name, extra={"event": "training", "index": name})
-                await background.run(background.command("train", *options, *["--only-with-gpu"] * on_gpu))
+                await background.run(partial(background.run_command, command))
                 if store.current(data, name, "model") == before:
                     raise UserError("torch is not installed, or finds no GPU")
             except UserError as error:

@@ -85,8 +85,8 @@ class LiveLists:
                 self._follow_redis(self._redis)
             else:
                 self._follow(self._file)
-        except UserError as error:
-            self.problem = str(error)
+        except Exception as error:
+            self.problem = str(error) or repr(error)
             raise
         self.problem = ""
 

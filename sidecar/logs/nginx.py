@@ -13,20 +13,7 @@ from sidecar.files.lines import BadLines
 from sidecar.logs.records import LoggedSearch
 
 LINE = re.compile(r'(\S+) \S+ .*?\[(\d\d/\w{3}/\d{4}):(\d\d):(\d\d):(\d\d) ([-+]\d{4})\] "([^"]*)" (\d{3}) ')
-_PARAMETERS = (
-    "q",
-    "query",
-    "search",
-    "keyword",
-    "keywords",
-    "search_query",
-    "term",
-    "text",
-    "s",
-    "k",
-    "wd",
-    "kw",
-)
+_PARAMETERS = "q query search keyword keywords search_query term text s k wd kw".split()
 _CHECKED_BYTES = 1 << 16
 _ROBOT = re.compile(r"[bB]ot[/;-]|[sS]pider|[cC]rawler")
 
@@ -35,7 +22,7 @@ def read_requests(
     lines: Iterable[str], bad: BadLines, encoding: Encoding, parameter: str | None
 ) -> Iterator[LoggedSearch]:
     """The successful requests that carry a query, by others than robots."""
-    names = (parameter,) if parameter else _PARAMETERS
+    names = [parameter] if parameter else _PARAMETERS
     assignment = re.compile(rf"[?&]({'|'.join(map(re.escape, names))})=([^&]+)")
     label = "utf-8" if encoding.is_utf16 else encoding.label  # of the bytes behind %E8, not of the file
     escaped = bytearray()

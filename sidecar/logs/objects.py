@@ -12,6 +12,7 @@ from sidecar.logs.records import Event, LoggedSearch
 from sidecar.times import parse_time
 
 _MAX_DEPTH = 4
+_EVENT_KEYS = ("action_name", "query_id", "user_query", "timestamp", "event_attributes.position.ordinal")
 
 
 def read_objects(
@@ -51,16 +52,7 @@ def _leaves(value: dict[str, Any], prefix: str = "", depth: int = 0) -> dict[str
 
 def _event(value: dict[str, Any]) -> Event:
     fields = flatten(value)
-    action, query_id, text, when, position = (
-        fields.get(name, [""])[0]
-        for name in (
-            "action_name",
-            "query_id",
-            "user_query",
-            "timestamp",
-            "event_attributes.position.ordinal",
-        )
-    )
+    action, query_id, text, when, position = (fields.get(name, [""])[0] for name in _EVENT_KEYS)
     event = Event(action.lower(), query_id, text, None, None, fields)
     with suppress(ValueError):
         event.position = int(position)

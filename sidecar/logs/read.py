@@ -6,6 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from sidecar.cluster.connection import Cluster
+from sidecar.corpus.texts import Logged
 from sidecar.errors import UserError
 from sidecar.files import OBJECTS, TABLES
 from sidecar.files.encodings import Encodings, encoding_of
@@ -150,6 +151,13 @@ class Log:
                     yield search
             except ValueError as error:
                 self.bad.add(number, str(error))
+
+
+def read_queries(path: Path, encoding: Encodings = None, field: str | None = None) -> Iterator[Logged]:
+    """Just the queries, each with its count and time. Bad lines are reported on standard error at the end."""
+    log = Log(path, encoding, field)
+    yield from ((search.text, search.count, search.time) for search in log)
+    log.bad.warn()
 
 
 def _is_total(row: LoggedSearch) -> bool:

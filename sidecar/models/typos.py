@@ -52,10 +52,6 @@ def _at_a_letter(change: Callable[[str, str], str], text: str, rng: random.Rando
     return text[:i] + change(text[i], text[i + 1 : i + 2]) + text[i + 2 :]
 
 
-def _join(text: str, rng: random.Random) -> str:
-    return _substitute({" ": [""]}, text, rng)
-
-
 def romanise(text: str, rng: random.Random) -> str:
     """東京タワー → `toukyou tawaa`, `tokyotawa` and the like."""
     words = [
@@ -122,7 +118,7 @@ class Typos:
             "deletion": partial(_at_a_letter, lambda _, after: after),
             "repetition": partial(_at_a_letter, lambda letter, after: letter * 2 + after),
             "transposition": partial(_at_a_letter, lambda letter, after: after + letter),
-            "space removal": _join,
+            "space removal": partial(_substitute, {" ": [""]}),
             "prior": Priors(pairs),
         }
 

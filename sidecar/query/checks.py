@@ -32,7 +32,7 @@ class Attempt:
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """proto/didyoumean/v1 says how to run one."""
+    """It has the fields of the Check in proto/didyoumean/v1, which says how to run one."""
 
     word: str
     attempts: list[Attempt]

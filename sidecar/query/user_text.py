@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import regex
 
@@ -42,10 +43,16 @@ class UserText:
 
 def user_texts(search: Json, schema: Schema) -> list[UserText]:
     """The likeliest first."""
+    found = list(islice(_all_texts(search, schema), MAX_USER_TEXTS))
+    # With no mapping to tell `tenant: acme` from `title: walet`, neither is touched.
+    distinct = {(each.words.typed, each.words.spans[0].field) for each in found}
+    return found if schema.fields or len(distinct) == 1 else []
+
+
+def _all_texts(search: Json, schema: Schema) -> Iterator[UserText]:
     by_text: dict[str, list[Clause]] = {}
     for clause in text_clauses(search):
         by_text.setdefault(clause.text, []).append(clause)
-    found: list[UserText] = []
     for text, clauses in sorted(by_text.items(), key=lambda item: -len(item[1])):
         for words, matching in _words(text, clauses):
             field = words.spans[0].field
@@ -55,16 +62,7 @@ def user_texts(search: Json, schema: Schema) -> list[UserText]:
                 if (fields := schema.searched([field] if field else clause.fields, clause.place.nested))
             ]
             if searched:
-                found.append(UserText(words, matching, searched, schema))
-            if len(found) == MAX_USER_TEXTS:
-                return _unambiguous(found, schema)
-    return _unambiguous(found, schema)
-
-
-def _unambiguous(found: list[UserText], schema: Schema) -> list[UserText]:
-    """With no mapping to tell `tenant: acme` from `title: walet`, neither is touched."""
-    texts = {(user_text.words.typed, user_text.words.spans[0].field) for user_text in found}
-    return found if schema.fields or len(texts) == 1 else []
+                yield UserText(words, matching, searched, schema)
 
 
 def _words(text: str, clauses: list[Clause]) -> Iterator[tuple[PlainWords, Matching]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sidecar.cluster.schema import Schema
 from sidecar.correct.corrector import Corrector
 from sidecar.correct.rules import Rules
-from sidecar.correct.suggestion import MAX_SUGGESTIONS, Matching, Policy
+from sidecar.correct.suggestion import MAX_SUGGESTIONS, Matching
 from sidecar.correct.visibility import Answer, Offer, Visibility
 from sidecar.serve.behaviour import Behaviour
 
@@ -21,17 +21,14 @@ class Scope:
     """Of the first snapshot. The journal goes by it, so that a thousand tenants' aliases are one index."""
 
     @property
-    def policy(self) -> Policy:
-        return self.behaviour.policy
-
-    @property
     def is_quick(self) -> bool:
         """A snapshot's work is bounded. A model's device may hang."""
         return all(each.models is None for each in self.correctors)
 
     def answer(self, text: str, matching: Matching, visibility: Visibility | None = None) -> Answer:
         answers = [
-            each.answer(text, matching, self.rules, self.policy, visibility) for each in self.correctors
+            each.answer(text, matching, self.rules, self.behaviour.policy, visibility)
+            for each in self.correctors
         ]
         best: dict[str, Offer] = {}
         for offer in sorted([o for each in answers for o in each.offers], key=lambda o: -o.suggestion.score):

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 from support import COMMAND, error_line, run
@@ -81,3 +82,9 @@ def test_a_slip_that_users_make_is_known_in_other_queries(tmp_path):
     for more, answer in [([], "(no suggestion)"), (["--pairs", pairs], "→ oak bureau")]:
         run("build", *place, "--docs", docs, *more)
         assert answer in run("suggest", *place, "oak byooro").stdout
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, sidecar.cli.main; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"numpy", "torch", "grpc", "aiohttp", "opensearchpy", "redis"}.intersection(loaded.split())

@@ -4,8 +4,7 @@ import json
 import pytest
 
 from sidecar.errors import UserError
-from sidecar.logs.queries import read_queries
-from sidecar.logs.read import MAX_QUERY_LENGTH, Log
+from sidecar.logs.read import MAX_QUERY_LENGTH, Log, read_queries
 
 NOON = 1767268800  # 2026-01-01T12:00:00Z
 

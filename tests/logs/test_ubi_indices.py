@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 from support import Http, gateway, run
 
-from sidecar.logs.queries import read_queries
-from sidecar.logs.read import Log
+from sidecar.logs.read import Log, read_queries
 
 
 @pytest.fixture(scope="module")

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 import regex
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 
@@ -30,15 +30,6 @@ _FAR_BUSIER = 10
 _CLEAR_WINNER = 2 / 3
 
 
-class Finding(NamedTuple):
-    kind: ListKind
-    term: str
-    to: str
-    state: EntryState
-    count: int  # type: ignore[assignment]
-    note: str
-
-
 def entries_from(
     history: History,
     pairs: list[Pair],
@@ -48,30 +39,29 @@ def entries_from(
     min_count: int,
     snapshots: Sequence[Corpus] = (),
 ) -> Iterator[Entry]:
-    findings = [
+    unchecked = [
         *_terms(history, pairs, min_users, min_count, snapshots),
         *islice(_pins(pairs, min_users), MAX_PROPOSALS),
     ]
-    for each in findings:
+    for each in unchecked:
         with suppress(UserError):  # a query may be anything, and an entry may not
             entry = make_entry(each.kind, each.term, each.to, scope=scope, source=source, note=each.note)
-            entry.state, entry.count = each.state, each.count
-            yield entry
+            yield replace(entry, state=each.state, count=each.count)
 
 
-def _pins(pairs: list[Pair], min_users: int) -> Iterator[Finding]:
+def _pins(pairs: list[Pair], min_users: int) -> Iterator[Entry]:
     tries: Counter[str] = Counter()
     for typed, _, users in pairs:
         tries[typed] += users
     for typed, meant, users in pairs:
         if users >= max(min_users, _CLEAR_WINNER * tries[typed]):
             note = f"{users:,} users found nothing, retyped it so, and clicked"
-            yield Finding(ListKind.PINNED, typed, meant, EntryState.PROPOSED, users, note)
+            yield Entry(ListKind.PINNED, "", typed, meant, state=EntryState.PROPOSED, count=users, note=note)
 
 
 def _terms(
     history: History, pairs: list[Pair], min_users: int, min_count: int, snapshots: Sequence[Corpus]
-) -> Iterator[Finding]:
+) -> Iterator[Entry]:
     texts, as_typed = history.texts, ~history.corrected
     searches: Counter[str] = Counter()
     for text, count in zip(texts, _searches(history, np.ones_like(as_typed)).tolist(), strict=True):
@@ -98,7 +88,9 @@ def _terms(
     for term, users in proven.items():
         if term not in doubts:
             note = f"{users:,} users searched for it alone, with hits or clicks"
-            yield Finding(ListKind.WHITELIST, term, "", EntryState.ACTIVE, searches[term], note)
+            yield Entry(
+                ListKind.WHITELIST, "", term, "", state=EntryState.ACTIVE, count=searches[term], note=note
+            )
     unproven = (
         (term, count)
         for term, count in searches.most_common()
@@ -106,7 +98,7 @@ def _terms(
     )
     for term, count in islice(unproven, MAX_PROPOSALS):
         note = f"in {count:,} searches, but {doubts.get(term, 'nothing shows that it was meant')}"
-        yield Finding(ListKind.WHITELIST, term, "", EntryState.PROPOSED, count, note)
+        yield Entry(ListKind.WHITELIST, "", term, "", state=EntryState.PROPOSED, count=count, note=note)
 
 
 def _is_term(text: str) -> bool:

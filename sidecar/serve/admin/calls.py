@@ -46,20 +46,17 @@ class Admin:
     ) -> None:
         self._journal, self._store, self._in_scope, self._indices = journal, journal.store, in_scope, indices
         self._editor = Editor(redis_url, data)
-        self._upkeep = Upkeep(journal)
-
-    async def run(self) -> None:
-        """Write the journal out until cancelled."""
-        await self._upkeep.run()
+        self.upkeep = Upkeep(journal)
 
     async def GetStatus(self, _: pb.GetStatusRequest) -> object:
         problem = await asyncio.to_thread(self._editor.problem)
         indices = [*dict.fromkeys(filter(None, self._indices()))]
-        return {"indices": indices, "lists_problem": problem, "journal_problem": self._upkeep.problem}
+        return {"indices": indices, "lists_problem": problem, "journal_problem": self.upkeep.problem}
 
     async def Explain(self, request: pb.ExplainRequest) -> object:
         return await self._in_scope(
-            request.index, lambda scope: explain(scope.correctors, scope.rules, scope.policy, request.text)
+            request.index,
+            lambda scope: explain(scope.correctors, scope.rules, scope.behaviour.policy, request.text),
         )
 
     async def ListEntries(self, request: pb.ListEntriesRequest) -> object:
@@ -132,7 +129,7 @@ class Admin:
     async def Judge(self, request: pb.JudgeRequest) -> object:
         verdict = request.week, request.number, request.verdict, request.remedy
         judged = await asyncio.to_thread(audit.judge, self._store, self._editor, *verdict, by=_BY)
-        self._upkeep.review_soon()
+        self.upkeep.review_soon()
         return {"audit": judged}
 
 

@@ -105,23 +105,8 @@ def _offer(
 
 
 def _check(check: checks.Check, premise: str) -> pb.Check:
-    attempts = map(_attempt, check.attempts)
-    return pb.Check(word=check.word, attempts=attempts, fallback=_attempt(check.fallback), premise=premise)
-
-
-def _attempt(attempt: checks.Attempt) -> pb.Attempt:
-    return pb.Attempt(body=attempt.body, full_page=attempt.full_page, max_reply_bytes=attempt.max_reply_bytes)
+    return pb.Check(**msgspec.to_builtins(check, builtin_types=[bytes]), premise=premise)
 
 
 def _suggestion(suggestion: Suggestion) -> pb.Suggestion:
-    edits = [
-        pb.Edit(start=edit.start, end=edit.end, replacement=edit.replacement) for edit in suggestion.edits
-    ]
-    return pb.Suggestion(
-        text=suggestion.text,
-        score=suggestion.score,
-        reason=suggestion.reason,
-        edits=edits,
-        words=suggestion.words,
-        low_risk=suggestion.low_risk,
-    )
+    return pb.Suggestion(**msgspec.to_builtins(suggestion))

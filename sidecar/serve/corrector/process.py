@@ -71,10 +71,18 @@ class CorrectorProcess:
 
     async def run(self) -> None:
         """Until cancelled."""
+        settings = self._settings
         async with self._session, asyncio.TaskGroup() as group:
-            group.create_task(self._keep_snapshots())
+            group.create_task(self._snapshots.keep_current())
+            if self._is_first:
+                group.create_task(keep_trained(self._snapshots, settings.data, settings.training))
+            if self._is_first and (cluster := settings.cluster):
+                refresher = Refresher(
+                    self._snapshots, settings.data, cluster, settings.fields, settings.refresh_seconds
+                )
+                group.create_task(refresher.run())
             group.create_task(self._follow_lists())
-            group.create_task(self.admin.run())
+            group.create_task(self.admin.upkeep.run())
             if not self._is_first:
                 await self._loaded()  # so that it draws no calls away from a worker that can answer them
             async with self._grpc_server() as status:
@@ -91,35 +99,18 @@ class CorrectorProcess:
         while not (self._snapshots.started and self._lists.current):  # noqa: ASYNC110 - once, at the start
             await asyncio.sleep(0.05)
 
-    async def _keep_snapshots(self) -> None:
-        settings = self._settings
-        async with asyncio.TaskGroup() as group:
-            group.create_task(self._snapshots.keep_current())
-            if self._is_first:
-                group.create_task(keep_trained(self._snapshots, settings.data, settings.training))
-            if self._is_first and settings.cluster:
-                refresher = Refresher(
-                    self._snapshots,
-                    settings.data,
-                    settings.cluster,
-                    settings.fields,
-                    settings.refresh_seconds,
-                )
-                group.create_task(refresher.run())
-
     async def _follow_lists(self) -> None:
         while True:
+            was_down = bool(self._lists.problem)
             try:
                 await asyncio.to_thread(self._lists.refresh)
-                if self._scopes.lists_trouble:
+                if was_down:
                     log.info("the lists are current again", extra={"event": "lists_up"})
-                self._scopes.lists_trouble = ""
             except Exception as error:
-                if not self._scopes.lists_trouble:
+                if not was_down:
                     effect = "using the last good lists" if self._lists.current else "suggesting nothing"
                     log.warning("%s: %s", effect, error, extra={"event": "lists_down"})
-                self._scopes.lists_trouble = str(error) or repr(error)
-            metrics.LISTS_CURRENT.set(not self._scopes.lists_trouble)
+            metrics.LISTS_CURRENT.set(not self._lists.problem)
             await asyncio.sleep(_LIST_POLL_SECONDS)
 
     @asynccontextmanager

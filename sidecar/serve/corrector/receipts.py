@@ -29,7 +29,7 @@ def issue(journal: Journal, request: pb.RescueRequest, response: pb.RescueRespon
         typed=response.text,
         offers=tuple(ShownOffer(each.text, each.score, each.reason) for each in suggestions),
         mode="shadow" if scope.behaviour.mode is Mode.SHADOW else "suggest",
-        policy=scope.policy.value,
+        policy=scope.behaviour.policy.value,
         unchecked=failed_offers(request),
     )
     if search.offers or response.premises:

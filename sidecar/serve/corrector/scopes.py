@@ -23,7 +23,6 @@ class NotServed(UserError):
 class Scopes:
     def __init__(self, settings: Settings, targets: Targets, snapshots: Snapshots, lists: LiveLists) -> None:
         self._settings, self._targets, self._snapshots, self._lists = settings, targets, snapshots, lists
-        self.lists_trouble = ""
         self.configured = [*settings.indices, *settings.behaviours.named()]
 
     async def find(self, index: str, patience: float, asked_mode: str = "") -> Scope:
@@ -66,7 +65,7 @@ class Scopes:
             trigger=target.behaviour.trigger.value,
             suggester=target.behaviour.suggester,
             redis=bool(self._settings.redis_url),
-            lists_trouble=self.lists_trouble,
+            lists_trouble=self._lists.problem,
             snapshot_troubles=self._snapshots.troubles(target),
         )
         for name, loaded in self._snapshots.find(target).items():
