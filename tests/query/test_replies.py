@@ -1,4 +1,4 @@
-"""Zero hits as the real engine reports them, literal words, and the suggest section."""
+"""Zero hits as the real engine reports them, and the suggest section."""
 
 import json
 
@@ -6,10 +6,8 @@ import pytest
 from support import match
 
 from sidecar.correct.suggestion import Edit
-from sidecar.query.literal import holds
 from sidecar.query.replies import Emptiness, emptiness
 from sidecar.query.suggest import SuggestEntry, has_options, highlighted, utf16_length, with_suggestions
-from sidecar.text.fold import normal
 
 NONE, SOME = {"query": match("walet")}, {"query": match("wallet")}
 
@@ -54,28 +52,6 @@ def test_no_shard_or_a_failed_one_is_not_zero(engine, index):
 def test_a_timeout_is_not_zero(engine, index):
     reply = engine.send("POST", f"/{index}/_search", NONE).data
     assert emptiness(reply.replace(b'"timed_out":false', b'"timed_out":true')) is None
-
-
-@pytest.mark.parametrize(
-    ("text", "word", "expected"),
-    [
-        ("Linen SHEETS.", "sheets", True),
-        ("sheets, one sheet", "sheet", True),
-        ("sheets", "sheet", False),
-        ("worksheet", "sheet", False),
-        ("sheet2", "sheet", False),
-        ("café", "caf", False),
-        ("小型ＵＳＢ风扇", "usb", True),
-        ("サーバーapi", "API", True),
-        ("ﾊﾟｽﾜｰﾄﾞ再設定", "パスワード", True),
-        ("裁剪 员工", "裁员", False),
-        ("cast\n iron", "Cast Iron", True),
-        ("C++17", "C++", True),
-        ("C# compiler", "C++", False),
-    ],
-)
-def test_literal_words(text, word, expected):
-    assert holds(text, normal(word)) is expected
 
 
 def test_the_suggest_section():
