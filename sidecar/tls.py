@@ -10,7 +10,7 @@ from sidecar.errors import UserError
 @dataclass(frozen=True, slots=True)
 class Tls:
     ca: Path | None = None
-    """Who may vouch for the other end. A server that has one demands a certificate of each client."""
+    """The CA of the other end's certificate. A server that has one demands a certificate of each client."""
     cert: Path | None = None
     key: Path | None = None
     """Unless it is in `cert`."""

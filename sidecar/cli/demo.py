@@ -15,7 +15,7 @@ import typer
 from sidecar.cli.commands import Commands
 from sidecar.cli.local import Local, typed_lines
 from sidecar.cli.options import ClusterUrl, DataFolder, option
-from sidecar.cli.suggest import answers, as_text
+from sidecar.cli.suggest import as_text, suggestions_for
 from sidecar.errors import UserError
 
 EXAMPLES = [
@@ -113,7 +113,7 @@ def _until_stopped(page: str, *, browse: bool) -> None:
 
 def _in_the_terminal(catalog: list[str]) -> None:
     typer.echo(f"A catalog of {len(catalog)} titles in Chinese, Japanese and English.\n")
-    results = answers(Local(docs=_CATALOG), chain(EXAMPLES, filter(str.strip, typed_lines())))
+    results = suggestions_for(Local(docs=_CATALOG), chain(EXAMPLES, filter(str.strip, typed_lines())))
     for number, result in enumerate(results, 1):
         typer.echo(as_text(*result))
         if number == len(EXAMPLES):

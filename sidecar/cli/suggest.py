@@ -28,11 +28,11 @@ def suggest(
     json: AsJson = False,
 ) -> None:
     """Correct queries against a file or a snapshot, with no server."""
-    for query, suggestions in answers(local, queries or typed_lines(), log):
+    for query, suggestions in suggestions_for(local, queries or typed_lines(), log):
         typer.echo(_as_json(query, suggestions or []) if json else as_text(query, suggestions))
 
 
-def answers(
+def suggestions_for(
     local: Local, queries: Iterable[str], log: Path | None = None
 ) -> Iterator[tuple[str, list[Suggestion] | None]]:
     """Each query with its suggestions, or None if it has hits."""

@@ -15,7 +15,7 @@ _PLURAL, _STOP_WORD, _HAN_WORD, _COMPOUND = "batteries", "the", "中国", "レ�
 
 
 def probe_analysis(cluster: Cluster, index: str, fields: Sequence[str] = ()) -> Analysis:
-    """What any of the text fields does: erring that way is safe, since each suggestion is checked."""
+    """A feature counts if any text field has it. Expecting too many hits is safe, as each is checked."""
     found: list[Analysis] = []
     with closing(cluster.client()) as client:
         try:

@@ -25,7 +25,7 @@ CONNECT_SECONDS = 2
 """Of several nodes, one that takes no connection or answers no probe in this time is passed over."""
 
 _last_live: dict[tuple[str, ...], str] = {}
-"""By a cluster's nodes, the one that answered last, so that a hung one is not waited for each time."""
+"""For each cluster, the node that answered last, so that a hung one is not waited for each time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class Cluster:
     """The sidecar's own credentials, as is its certificate. They never go on a caller's request or check."""
     tls: Tls = field(default_factory=Tls)
     others: tuple[str, ...] = ()
-    """More nodes of the same cluster, as `url` is."""
+    """The URLs of the cluster's other nodes."""
 
     @property
     def urls(self) -> tuple[str, ...]:
@@ -76,16 +76,16 @@ class Cluster:
         )
 
     def live_url(self) -> str:
-        """Of a node that answers. It blocks, unless there is only one."""
+        """The URL of a node that answers. With several nodes it probes them, which blocks."""
         if not self.others:
             return self.url
         tls, last = self.ssl(), _last_live.get(self.urls)
         nodes = sorted(self.urls, key=lambda url: url != last)
-        _last_live[self.urls] = live = next((url for url in nodes if answers(url, tls)), self.url)
+        _last_live[self.urls] = live = next((url for url in nodes if is_up(url, tls)), self.url)
         return live
 
 
-def answers(url: str, tls: ssl.SSLContext | None) -> bool:
+def is_up(url: str, tls: ssl.SSLContext | None) -> bool:
     """Whether the node replies to a request, be it with a refusal. A gateway's 502 to 504 is not the node's.
 
     It asks for OPTIONS, which needs no credentials. The security plugin would count a GET without them as a

@@ -28,7 +28,7 @@ class Schema:
         return cls(fields, tuple(dict.fromkeys(defaults or ["*"])))
 
     def searched(self, patterns: Sequence[str], nested: str) -> list[str]:
-        """The fields in which a clause looks for words. None if it only compares values: `tenant: acme`."""
+        """The fields in which a clause looks for words. Empty if it only compares values: `tenant: acme`."""
         names: list[str] = []
         for pattern in patterns or self.default_fields:
             pattern = pattern.partition("^")[0]

@@ -117,7 +117,7 @@ def _is_heading(name: str) -> bool:
 
 
 def _kinds(name: str, apart_from: str = "") -> set[str]:
-    """Of the heading words in a name. Part of a Latin word counts only if all of it is made of them."""
+    """The kinds of the heading words in a name. A Latin word counts only if it is made up of them."""
 
     def words(text: str) -> set[str]:
         parts = re.findall(r"[a-z]+|[^a-z]+", _REMARK.sub("", text))

@@ -96,7 +96,7 @@ def read_lines(path: Path, encodings: Encodings, bad: BadLines) -> Iterator[str]
 
 
 def _checked(blocks: Iterator[bytes], encoding: Encoding) -> Iterator[bytes]:
-    """The first block that is not all ASCII speaks for the file."""
+    """Check the encoding on each block, up to the first one that is not all ASCII."""
     for block in blocks:
         encoding.refuse_if_utf8(block)
         yield block

@@ -12,7 +12,7 @@ from sidecar.processes import children
 
 
 async def run(job: Callable[[], object]) -> None:
-    """`job` must be picklable. Raises UserError with the last thing that it said, if it fails."""
+    """`job` must be picklable. Raises UserError with its last line of standard error, if it fails."""
     process = await children.start(__name__, job, stdout=DEVNULL, stderr=PIPE)
     assert process.stderr is not None
     try:
@@ -36,7 +36,7 @@ def _end_with_the_parent() -> None:
 
 
 if __name__ == "__main__":
-    given = children.orders()
+    given = children.read_settings()
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
     os.nice(5)
     try:

@@ -25,7 +25,7 @@ class Origin(msgspec.Struct, frozen=True):
     index: str
     fields: list[str] = []
     fingerprint: Fingerprint = Fingerprint("", "")
-    """Of the index, just before it was read."""
+    """The index's fingerprint just before it was read."""
     seconds: float = 0
     """How long the build took."""
     format: Literal[1] = 1

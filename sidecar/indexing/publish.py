@@ -28,7 +28,7 @@ def publish_from_cluster(
     given: Given = NOTHING_NEW,
     is_wanted: Callable[[], bool] = lambda: True,
 ) -> Snapshot:
-    """`is_wanted` is asked once the index has been read, and no other build can publish."""
+    """`is_wanted` may cancel the build. It is called after the scan, with the index's folder locked."""
     began, index = time.monotonic(), origin.index
     before = fingerprint(cluster, index)  # so that a write during the scan counts as a change
     documents = list(scan(cluster, index, origin.fields))
@@ -46,7 +46,7 @@ def publish_from_cluster(
 
 
 def replace_version(data: Path, cluster: Cluster, origin: Origin, version: Path | None) -> None:
-    """A sidecar's own build. It gives way to one that ends first, which may have named other fields."""
+    """A running sidecar's build. It is dropped if another, perhaps of other fields, is published first."""
     with suppress(_Overtaken):
         publish_from_cluster(
             data, cluster, origin, is_wanted=lambda: store.current(data, origin.index) == version

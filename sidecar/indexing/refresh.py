@@ -31,7 +31,7 @@ class Refresher:
         self._looked: dict[Path, float] = {}
         self._rest_until: dict[Path, float] = {}
         for folder in snapshots.named:
-            store.note_build_trouble(folder, "")  # An earlier run's would pass for this one's.
+            store.note_build_trouble(folder, "")  # Clear the error that an earlier run left.
 
     async def run(self) -> None:
         """One index at a time, until cancelled."""
@@ -54,7 +54,7 @@ class Refresher:
         try:
             await self._build_if_needed(folder)
         except store.Locked:
-            return  # Another replica is at it.
+            return  # Another replica is building it.
         except Exception as error:
             trouble = str(error) or repr(error)
             if trouble != self._snapshots.unbuilt.get(folder):

@@ -7,7 +7,7 @@ from sidecar.corpus import store
 from sidecar.correct.corrector import Corrector
 
 BACKOFF_FACTOR = 10
-"""Work that failed, or that is never done for good, rests this many times its duration."""
+"""A load or build that failed or must be repeated waits this many times as long as it took."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +16,7 @@ class Loaded:
     version: Path
     corrector: Corrector
     name: str
-    """Of the index. Empty if only its folder is known."""
+    """The index's name. Empty if only its folder is known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ class SnapshotState:
         return list(self._loaded.values())
 
     def folders(self) -> list[Path]:
-        """Of all the indices that are served, or should be."""
+        """The folders of all the indices that are served, or should be."""
         return list(dict.fromkeys([*self.named, *self.refused, *self._loaded]))
 
     def is_loaded(self, folder: Path) -> bool:

@@ -101,15 +101,15 @@ class Editor:
         return self._edit(entries, lambda named, old: _removed(named, _proposal(named, old)), "reject", by)
 
     def change(self, make: Callable[[], ListEdit], action: str, by: str, dry_run: bool = False) -> ListChange:
-        """Carry out a plan, all or nothing. It is made again if someone else changes the lists meanwhile."""
+        """Carry out an edit, all or nothing. It is made again if someone else changes the lists meanwhile."""
         while True:
             self._check_not_lost()
             head = self.store.head()
-            plan = make()
-            change = plan.summary(action, by)
-            if dry_run or not (plan.put or plan.drop):
+            edit = make()
+            change = edit.summary(action, by)
+            if dry_run or not (edit.put or edit.drop):
                 return change
-            steps = plan.steps(head, change)
+            steps = edit.steps(head, change)
             if self.store.commit(head, steps):
                 self._secure(steps[-1].revision)
                 return change
@@ -131,12 +131,12 @@ class Editor:
         ids = list(named)
 
         def make() -> ListEdit:
-            plan = ListEdit()
+            edit = ListEdit()
             for start in range(0, len(ids), BATCH):
                 batch = ids[start : start + BATCH]
                 for each, old in zip(batch, self.store.get(batch), strict=True):
-                    plan.set(old, outcome(named[each], old))
-            return plan
+                    edit.set(old, outcome(named[each], old))
+            return edit
 
         return self.change(make, action, by)
 
@@ -157,7 +157,7 @@ class Editor:
 
     def _copy(self) -> None:
         if self._redis and self._file:
-            with suppress(UserError):  # `problem` tells
+            with suppress(UserError):  # `problem` reports it
                 follow(self._redis, self._file)
 
     def _secure(self, revision: Revision) -> None:

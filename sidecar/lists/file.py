@@ -55,7 +55,7 @@ class FileStore:
             return _head(db) if db else None
 
     def check_holds(self, revision: Revision | None) -> None:
-        """Whoever replaces or deletes the file means it."""
+        """Never raises: a file that was replaced or deleted is taken to be a deliberate change."""
 
     def steps(self, start: int, limit: int) -> list[Step]:
         query = "SELECT step FROM steps WHERE number >= ? ORDER BY number LIMIT ?"

@@ -22,7 +22,7 @@ _ENTRIES, _STEPS, _CHANGES, _MISSING, _RESTORED, _SAVED = (
     for name in ("entries", "steps", "changes", "missing", "restored", "saved")
 )
 _HEAD = "head"
-"""A field among the entries, so that eviction cannot take them and leave it."""
+"""The revision is a field of the entries' hash, so that Redis cannot evict one without the other."""
 _SAVE_SECONDS = 2
 
 _encode = msgspec.json.encode
@@ -58,7 +58,7 @@ class RedisStore:
             return _head(self._client)
 
     def check_holds(self, revision: Revision | None) -> None:
-        """A loss is noted in Redis, where it stops every writer."""
+        """Raise Lost if Redis lacks the revision. The loss is noted in Redis, which stops every writer."""
         with explained():
             if revision is None:
                 if _missing(self._client):

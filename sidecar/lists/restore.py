@@ -24,13 +24,13 @@ def restore(redis: RedisStore, file: FileStore | None, by: str, force: bool) -> 
                     f"the sidecar on {host} has {'a newer' if copied else 'the'} copy: name its folder with "
                     "--data, or go on without it with --force"
                 )
-        head, plan = redis.head(), ListEdit()
+        head, edit = redis.head(), ListEdit()
         there = {entry.id: entry for entry in redis.scan()}
         for entry in file.scan() if file else []:
             if (old := there.get(entry.id)) is None or old.changed < entry.changed:
-                plan.set(old, entry)
+                edit.set(old, entry)
         logs = [*redis.changes(KEPT_CHANGES), *(file.changes(KEPT_CHANGES) if file else [])]
         log = [change for _, change in sorted({change.time: change for change in logs}.items(), reverse=True)]
-        change = plan.summary("restore", by)
-        if redis.restore(head, plan.steps(None, change), copied, log):
+        change = edit.summary("restore", by)
+        if redis.restore(head, edit.steps(None, change), copied, log):
             return change

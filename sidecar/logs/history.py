@@ -33,7 +33,7 @@ class History:
     user: NDArray[np.int64]
     """0 if unknown."""
     users: NDArray[np.int64]
-    """As a report counted them."""
+    """The distinct users of each row, where the log is a report that gives them."""
 
 
 def read_history(logs: Sequence[Log], progress: Callable[[int], None] = lambda _: None) -> History:

@@ -19,7 +19,7 @@ from sidecar.logs.console import as_written
 from sidecar.logs.objects import read_objects
 from sidecar.logs.records import Event, LoggedSearch
 
-MAX_QUERY_LENGTH = 1000
+LONGEST_QUERY = 1000
 UBI_QUERIES, UBI_EVENTS = "ubi_queries", "ubi_events"
 _CONSOLE_LINES = 2000
 """How far down a node's first line may be, below those of start-up scripts and other containers."""
@@ -82,8 +82,8 @@ class Log:
             records = read_objects(enumerate(documents, 1), bad, self._field)
         for record in records:
             if isinstance(record, LoggedSearch):
-                if len(record.text) > MAX_QUERY_LENGTH:
-                    bad.remarks["long"] = f"ignored queries of over {MAX_QUERY_LENGTH:,} characters"
+                if len(record.text) > LONGEST_QUERY:
+                    bad.remarks["long"] = f"ignored queries of over {LONGEST_QUERY:,} characters"
                     continue
                 record.text = " ".join(record.text.split())
                 if not (record.text and record.count):

@@ -43,7 +43,7 @@ class _Gathered:
     hits: dict[str, int | None] = field(default_factory=dict)
 
     def total(self) -> int | None:
-        """That the slow shards found nothing says nothing of the others."""
+        """The search's hits. None if the logged shards found nothing, but others were not logged."""
         found = sum(filter(None, self.hits.values()))
         complete = len(self.hits) >= self.first.shards and None not in self.hits.values()
         return found if found or complete else None

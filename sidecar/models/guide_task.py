@@ -20,7 +20,7 @@ _CLAUSE = regex.compile(
 )
 _READING_SAMPLE = 30_000
 _NOISE = 0.08
-"""The share of IDs that are hidden or wrong, as a slip that some other view would explain leaves them."""
+"""The share of IDs that are masked or wrong, as they are after a slip that belongs to another view."""
 _FIRST_VIEW = 0.5
 _AS_GOOD = 0.01
 
@@ -52,7 +52,7 @@ class GuideTask(Task[Guide]):
         texts = queries if len(queries) >= 10 * MOST_HELD_OUT else list(self.weights)
         rarer = sorted(texts, key=self.weights.__getitem__)[: len(texts) // 2]
         held_out = random.Random(0).sample(rarer, min(MOST_HELD_OUT, len(texts) // 50))
-        if len(held_out) < 20:  # too few to choose by, and too dear to lose
+        if len(held_out) < 20:  # too few to validate on, and a corpus this small can spare none
             return texts[:MOST_HELD_OUT]
         for text in held_out:
             del self.weights[text]

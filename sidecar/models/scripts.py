@@ -34,7 +34,7 @@ def simplify(text: str) -> str:
 
 
 def normalise(text: str, romaji: bool = False) -> str:
-    """`simplify`, with kanji and katakana in hiragana: 未来警察ウラシマン → みらいけいさつうらしまん.
+    """`simplify`, with kanji and katakana in hiragana: 電気ポット → でんきぽっと.
 
     So a title, its reading and a wrong conversion of it are one text, and a model has only slips to mend.
     Latin words stay, since the reading of a misspelt one is anybody's guess. With `romaji`, a text that is

@@ -25,7 +25,7 @@ class Task(ABC, Generic[M]):
     """The texts to learn. Each is drawn in proportion to its weight."""
     held_out: Sequence[str]
     most_epochs: int
-    """A small corpus is done before the time is up."""
+    """Training on a small corpus stops after this many, before the time is up."""
 
     @abstractmethod
     def example(self, text: str, rng: random.Random) -> Example | None: ...

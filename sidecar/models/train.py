@@ -42,18 +42,18 @@ def train(
     data: Path,
     index: str,
     dataset: TrainingData,
-    plan: TrainingOptions,
+    options: TrainingOptions,
     report: Callable[[str, Progress], None],
     clock: Callable[[], float] = time.monotonic,
 ) -> list[dict[str, Any]]:
     """Facts about each model. Under `torchrun`, the first rank alone writes, reports and returns them."""
     kinds, folder = dataset.kinds(), store.index_folder(data, index, "model")
     with _device() as device, _alone(folder, index):
-        preset = plan.preset or ("paper" if device.type == "cuda" else "small")
-        trained, facts, left = [], [], max(60 * plan.minutes - plan.spent, 30 * plan.minutes)
+        preset = options.preset or ("paper" if device.type == "cuda" else "small")
+        trained, facts, left = [], [], max(60 * options.minutes - options.spent, 30 * options.minutes)
         for done, kind in enumerate(kinds):
             started, seconds = clock(), left / (len(kinds) - done)
-            task = _task(kind, dataset, plan, preset)
+            task = _task(kind, dataset, options, preset)
             if not task.weights:
                 continue
             checkpoint = store.checkpoints(folder) / f"{kind}.safetensors"
@@ -84,11 +84,13 @@ def train(
     return facts
 
 
-def _task(kind: str, dataset: TrainingData, plan: TrainingOptions, name: str) -> Task[Any]:
+def _task(kind: str, dataset: TrainingData, options: TrainingOptions, name: str) -> Task[Any]:
     preset = PRESETS[kind][name]
-    dataset = dataset.sample(min(preset.most_characters, int(max(plan.minutes, 0.2) * _CHARACTERS_A_MINUTE)))
+    dataset = dataset.sample(
+        min(preset.most_characters, int(max(options.minutes, 0.2) * _CHARACTERS_A_MINUTE))
+    )
     torch.manual_seed(0)
-    return GuideTask(dataset, preset, plan.views) if kind == "guide" else CatalogTask(dataset, preset)
+    return GuideTask(dataset, preset, options.views) if kind == "guide" else CatalogTask(dataset, preset)
 
 
 def _resume(task: Task[Any], checkpoint: Path, device: torch.device) -> tuple[Trainer, dict[str, str]]:

@@ -26,7 +26,7 @@ _FEWEST_EXAMPLES = 30_000
 @dataclass
 class Progress:
     share: float = 0.0
-    """Of the run: by the clock, or by epochs if those end it sooner."""
+    """How much of the run is done: by the clock, or by epochs if those end it sooner."""
     seconds: float = 0.0
     steps: int = 0
     examples: int = 0

@@ -121,7 +121,7 @@ class Transformer(nn.Module):
             slots = (
                 source * 40_503 + functional.pad(source, (1, 0))[:, :-1] * 9_973
             ) % self.preset.pair_slots
-            # Some are withheld in training, or the model would lean on them and fail at every unseen pair.
+            # Some are withheld in training, or the model would rely on them and fail at every unseen pair.
             known = real & (torch.rand_like(x[..., 0]) >= _PAIRS_WITHHELD) if self.training else real
             x = x + self.pairs(slots) * known[..., None]
         around = functional.pad(x, (0, 0, 1, 1))

@@ -1,4 +1,4 @@
-"""The sidecar's child processes, from both sides. A child reads its orders from standard input."""
+"""Start and stop child processes, and run as one. A child reads its settings from standard input."""
 
 import asyncio
 import os
@@ -36,14 +36,14 @@ def failure_of(errors: bytes, status: int) -> UserError:
     return UserError(lines[-1].removeprefix("didyoumean: "))
 
 
-async def start(module: str, orders: object, descriptors: Sequence[int] = (), **streams: Any) -> Process:
-    """Orders go by pipe, as other users can read a command line and they may hold a password."""
+async def start(module: str, settings: object, descriptors: Sequence[int] = (), **streams: Any) -> Process:
+    """The settings go by pipe, since they may hold a password and other users can read a command line."""
     process = await asyncio.create_subprocess_exec(
         sys.executable, "-P", "-m", module, stdin=PIPE, pass_fds=descriptors, env=environment(), **streams
     )
     assert process.stdin is not None
     # The pipe stays open: the child sees it close if this process dies, however it dies.
-    process.stdin.write(pickle.dumps(orders))
+    process.stdin.write(pickle.dumps(settings))
     return process
 
 
@@ -57,7 +57,7 @@ async def stop(process: Process) -> None:
     await process.wait()
 
 
-def orders() -> Any:
+def read_settings() -> Any:
     return pickle.load(sys.stdin.buffer)
 
 
@@ -94,7 +94,7 @@ def run_until_stopped(work: Callable[[], Coroutine[Any, Any, None]], *, is_child
 
 def main(work: Callable[[Any], Coroutine[Any, Any, None]]) -> None:
     """All that a child's `__main__` has to do."""
-    given = orders()
+    given = read_settings()
     try:
         run_until_stopped(lambda: work(given), is_child=True)
     except UserError as error:

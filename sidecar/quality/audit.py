@@ -51,12 +51,12 @@ class Audit(msgspec.Struct):
 
 
 def sample(store: JournalStore, week: str = "") -> Audit:
-    """This week's is drawn on first sight, and filled up later if it is short. An item once drawn stays."""
+    """This week's sample is drawn when first asked for, and filled up if it is short. Items never change."""
     week = _parse_week(week)
     audit = _read(store, week)
     if week != _week(0) or len(audit.items) == SIZE:
         return audit
-    # Searches are drawn rather than pairs, so a busy correction is as likely to be judged as to be met.
+    # Searches are drawn rather than distinct corrections, so a frequent one is judged more often.
     shown = [each for each in searches(store, 7) if each.offers]
     random.Random(week).shuffle(shown)
     items = {(each.index, each.typed, each.suggested): each for each in audit.items}
@@ -77,7 +77,7 @@ def sample(store: JournalStore, week: str = "") -> Audit:
 def judge(
     store: JournalStore, editor: Editor, week: str, number: int, verdict: str, remedy: str, by: str
 ) -> Audit:
-    """The lists are changed first, so a remedy on record is a remedy in force."""
+    """The lists are changed first, so that a remedy is never recorded without being in force."""
     if verdict not in VERDICT_NAMES:
         raise UserError("a verdict is right, wrong or unsure")
     if remedy not in ("", "block", "whitelist") or (remedy and verdict != "wrong"):
@@ -101,7 +101,7 @@ def judge(
 
 
 def latest_settled(store: JournalStore) -> Audit | None:
-    """The latest sample that settles the matter, so that an alert does not end just because a week does."""
+    """The latest sample that is fully judged or has an alert, so that an alert outlasts its week."""
     for weeks_ago in range(SAMPLES.days // 7):
         audit = _read(store, _week(weeks_ago))
         if audit.alert or 0 < audit.judged == len(audit.items):

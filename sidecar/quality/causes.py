@@ -84,7 +84,7 @@ def grouped(queries: Counter[IndexQuery], diagnoses: dict[IndexQuery, Diagnosis]
 
 
 def verdicts(correctors: Sequence[Corrector], rules: Rules, policy: Policy, text: str) -> list[Verdict]:
-    """Those shown come first."""
+    """The candidates of all the correctors, with those that are shown first."""
     found = [each for corrector in correctors for each in verdicts_of(corrector, text, rules, policy)]
     best: dict[str, Verdict] = {}
     for verdict in sorted(found, key=lambda each: (not each.shown, -each.score)):
@@ -123,7 +123,7 @@ def diagnose(correctors: Sequence[Corrector], rules: Rules, text: str) -> Diagno
     for i in absent:
         if not languages.is_common(words[i]):
             return Diagnosis("misspelling", f"“{words[i]}” is in no document, and is no common word")
-    # All three languages name the thing last: "cordless mouse" is stocked, and "wireless toaster" is not.
+    # The last word names the product. If the index has it, another word is probably a missing synonym.
     rest = [word for i, word in enumerate(words) if i not in absent]
     if absent and len(words) - 1 not in absent and found(rest):
         return Diagnosis("wording", f"“{' '.join(rest)}” has hits, but no document says “{words[absent[0]]}”")

@@ -57,9 +57,9 @@ class Feedback(msgspec.Struct, frozen=True, kw_only=True):
     action: Action
     id: str
     position: int = 0
-    """Of a clicked hit."""
+    """The position of the clicked hit."""
     first_position: int = 1
-    """That of the first hit."""
+    """The number that the sender gives to the first hit: 0 or 1."""
     index: str = ""
     """Default: where the suggestion was last shown."""
     key: str = ""

@@ -32,7 +32,7 @@ class Imported(msgspec.Struct):
     """Those that name a suggestion and are recent enough."""
     counted: int
     unmatched: int
-    """The others had been counted before."""
+    """Events about no suggestion that was shown. Those neither counted nor unmatched are repeats."""
     problems: list[str]
 
 
@@ -58,7 +58,7 @@ def feedback(
 
 
 def from_ubi(events: Iterable[Event], problems: list[str]) -> list[Feedback]:
-    """Those that are about a suggestion. One that is and cannot be used adds a line to `problems`.
+    """Feedback from the events that name a suggestion. Each unusable one adds a line to `problems`.
 
     UBI leaves open whether positions count from 0 or from 1. They count from 0 if any of `events` has that.
     """

@@ -17,7 +17,7 @@ from sidecar.text.personal import is_personal
 MAX_WAITING = 20_000
 """Searches, and as many feedback events, that wait for a store that is down."""
 MAX_INDICES = 200
-"""Names counted apart on one day by one process. Callers choose them, so they need a bound."""
+"""Index names that a process counts separately in a day. Callers choose them, so they need a bound."""
 OTHER_INDICES = "(other)"
 _MAX_TEXT = MAX_QUERY_LENGTH
 _PATIENCE = 10

@@ -38,7 +38,7 @@ class Tally(NamedTuple):
     empty: Counter[str]
     """Queries that the log says found nothing."""
     unknown: Counter[str]
-    """Those whose own hits it does not give."""
+    """Queries for which the log gives no hit count, or only that of a correction."""
 
 
 def tally(log: Iterable[LoggedSearch]) -> Tally:

@@ -12,7 +12,7 @@ from sidecar.quality.events import Complaint, ShownPair
 from sidecar.quality.store import COMPLAINTS, COUNTER_DAYS, DAY, JournalStore
 
 MAX_DAYS = COUNTER_DAYS // 2
-"""So that the period before it is still there to compare with."""
+"""Half of what is kept, so that the period before a report's is still there to compare with."""
 
 
 class Figures(msgspec.Struct):

@@ -16,7 +16,7 @@ class Retention(NamedTuple):
     days: int
 
     def kept_days(self, asked: int | None) -> int:
-        """`asked` is --journal-days. The digests hold no text, and an import relies on their full age."""
+        """`asked` is --journal-days. COUNTED ignores it: it holds no text, and imports need all its days."""
         return self.days if asked is None or self is COUNTED else asked
 
 
@@ -40,7 +40,7 @@ class JournalStore(Protocol):
     """Safe for several threads and processes. Each method raises UserError when the store cannot be used."""
 
     days: int | None
-    """How long texts are kept. None for each bound's own age."""
+    """How long texts are kept. None for the default of each stream and table."""
 
     def append(self, stream: Retention, values: Sequence[bytes]) -> None: ...
 
@@ -69,7 +69,7 @@ class JournalStore(Protocol):
     def counts(self, days: range) -> Counts: ...
 
     def prune(self) -> None:
-        """Drop what is past its bound."""
+        """Drop what is past its retention."""
 
 
 def check_days(days: int | None) -> None:

@@ -1,6 +1,6 @@
 """Check queries: the caller's own search with the text replaced, made to return the fields that it searched.
 
-`fields` rather than `_source` or highlights, since it follows multi-fields and field aliases and analyses
+They ask for `fields` rather than `_source` or highlights: it follows multi-fields and aliases, and analyses
 nothing.
 """
 
@@ -17,7 +17,7 @@ from sidecar.query.user_text import UserText
 from sidecar.text.fold import normal
 
 _SIZES = (3, 50, 1000)
-"""The first page nearly always holds the word. The others are for `sheets` where most hits say `sheet`."""
+"""Hits for each attempt. Later attempts are for a word like `sheets`, most of whose hits say `sheet`."""
 _MAX_INNER_HITS = 100  # the engine's default limit
 _REPLY_BUDGET = 4 << 20
 """A larger page is asked for only if the last one suggests that it will stay under this many bytes."""
@@ -40,7 +40,7 @@ class Check:
 
 
 def check(search: Json, user_text: UserText, premise: Premise, text: str | None = None) -> Check:
-    """Can the caller find `text`, in a hit that bears the premise out? With no `text`, the premise's own."""
+    """Whether a search for `text` gives the caller a hit that proves the premise. Default: `premise.text`."""
     fields, word = _searched(user_text), premise.word
     if text is None or premise.in_a_row:
         text = user_text.words.swapped_for(premise.text)
@@ -92,7 +92,7 @@ def _requiring(
     words: list[str],
     **how: str,
 ) -> Json:
-    """Word by word, since `red kettle` may well have `red` in one field and `kettle` in another."""
+    """Add a filter for each word, as a hit for `red kettle` may have the two words in different fields."""
     for clause, _ in user_text.clauses if words else ():
         names = fields[clause.place.joins]
         each = [_match(word, names, zero_terms_query="all", **how) for word in words]
@@ -138,7 +138,7 @@ def _match(text: str, fields: list[str], **options: object) -> Json:
 def _fetching(
     search: Json, fields: dict[tuple[JsonPath, ...], list[str]], size: int, ways: tuple[str, ...]
 ) -> bytes:
-    """A nested clause is answered by inner hits, as the caller's filters may hide a hit's other objects."""
+    """A check's body. Nested fields come as inner hits: the caller's filters may hide the other objects."""
 
     def fetch(joins: tuple[JsonPath, ...]) -> Json:
         return {"_source": False, **(dict.fromkeys(ways, fields[joins]) if joins in fields else {})}

@@ -30,7 +30,7 @@ _ONE_FIELD = {
     "match_phrase_prefix": "phrase_prefix",
     "match_bool_prefix": "bool_prefix",
 }
-"""With the `multi_match` type that behaves the same."""
+"""The queries on one field, each with the `multi_match` type that behaves the same."""
 _MANY_FIELDS = {"multi_match", "combined_fields", "query_string", "simple_query_string"}
 
 

@@ -18,7 +18,7 @@ MAX_USER_TEXTS = 4
 
 MAX_CHANGED_WORDS = 8
 MAX_PREMISES = 24
-"""Of one text, that are tested besides its candidates' own."""
+"""Premises that are checked for one text, besides those of its candidates."""
 MAX_ASKS = 4
 """How often a hook asks about one search."""
 MAX_CHECK_BYTES = 8 << 20
@@ -28,7 +28,7 @@ MAX_EMPTY_ITEMS = 32
 """Empty searches of one `_msearch` that are corrected."""
 
 MAX_INDEX_LENGTH = 4096
-"""Of the names that a search is on, with their commas."""
+"""Characters in a search's list of indices, commas included."""
 
 MAX_PER_REPORT = 1024
-"""Names counted, and outcomes kept, between two of a hook's reports."""
+"""The index names that a hook counts, and the outcomes that it keeps, between two reports."""

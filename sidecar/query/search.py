@@ -30,13 +30,13 @@ _QUERY_STRING_PARAMS = {
 @dataclass(frozen=True, slots=True)
 class SearchBody:
     deciding: Json
-    """The parts that decide its hits."""
+    """The parts of the body that decide which documents match."""
     suggesters: Json
     replaceable: bool
-    """Whether a person is reading its hits. Delete-by-query must never get those of another query."""
+    """Whether a correction's hits may replace its own. They never may for a scroll or a delete-by-query."""
 
     def may_show(self, name: str) -> bool:
-        """A suggester of the caller's own can be filled only if it has the same shape."""
+        """Whether suggestions may go under this name: it is unused, or is the caller's phrase suggester."""
         own = self.suggesters.get(name, {"phrase": {}})
         return isinstance(own, dict) and "phrase" in own
 

@@ -50,7 +50,7 @@ def highlighted(typed: str, edits: Sequence[Edit]) -> str:
 
 
 def has_options(reply: bytes | msgspec.Raw, name: str) -> bool:
-    """Whether the caller's own suggester of this name has something to say."""
+    """Whether the caller's own suggester of this name returned any option."""
     section = msgspec.json.decode(reply, type=_Reply).suggest
     return any(entry.options for key in section if _name(key) == name for entry in section[key])
 

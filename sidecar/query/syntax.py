@@ -55,7 +55,7 @@ class WordSpan:
     field: str = ""
     quoted: bool = False
     bound: bool = False
-    """A single term that syntax holds on to, as in `title:lamp`, `+lamp` or `lamp^2`."""
+    """Whether it is one term with an operator attached, as in `title:lamp`, `+lamp` or `lamp^2`."""
 
 
 @dataclass(frozen=True, slots=True)

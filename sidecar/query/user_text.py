@@ -34,7 +34,7 @@ class UserText:
 
     @property
     def any_word_is_enough(self) -> bool:
-        """Then a search that found nothing shows that the caller can see none of them."""
+        """Whether one word makes a hit. If so, zero hits show that the caller can see none of the words."""
         dialect = self.words.dialect
         return all(clause.matching is Matching.ANY_WORD for clause, _ in self.clauses) and not (
             dialect and _ALL_OF.intersection(parse(self.words.typed, dialect).rest)

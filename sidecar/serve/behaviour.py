@@ -12,7 +12,7 @@ from sidecar.errors import UserError
 
 
 class Mode(Enum):
-    """From the one that does least."""
+    """In order, from the mode that changes a reply least."""
 
     OFF = "off"
     SHADOW = "shadow"
@@ -47,7 +47,7 @@ class Behaviour:
         )
 
     def asked(self, header: str) -> "Behaviour":
-        """As a caller's X-Didyoumean-Mode has it. Any value at all keeps the hits from being replaced."""
+        """Apply a caller's X-Didyoumean-Mode. Any value at all keeps the hits from being replaced."""
         if not (word := header.strip().lower()) or self.mode is Mode.OFF:
             return self
         if word == "test":

@@ -49,13 +49,13 @@ _FIGURES = {
 
 
 def count(tally: Mapping[str, int]) -> None:
-    """The journal's figures, so that the report and the metrics cannot disagree."""
+    """Add the journal's counts to the metrics, so that the report and the metrics cannot disagree."""
     for figure, rise in tally.items():
         _FIGURES[figure].inc(rise)
 
 
 def exposition() -> bytes:
-    """Of all worker processes, if they share a folder for it."""
+    """The text for /metrics, summed over all the processes if they share a metrics folder."""
     if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
         return generate_latest(REGISTRY)
     registry = CollectorRegistry()

@@ -18,11 +18,11 @@ class Scope:
     schema: Schema
     behaviour: Behaviour = field(default_factory=Behaviour)
     name: str = ""
-    """Of the first snapshot. The journal goes by it, so that a thousand tenants' aliases are one index."""
+    """The first snapshot's name. The journal uses it, so that all the aliases of an index count as one."""
 
     @property
     def is_quick(self) -> bool:
-        """A snapshot's work is bounded. A model's device may hang."""
+        """Whether it has no model. Correcting from a snapshot takes bounded time, but a GPU may hang."""
         return all(each.models is None for each in self.correctors)
 
     def answer(self, text: str, matching: Matching, visibility: Visibility | None = None) -> Answer:

@@ -28,14 +28,14 @@ class Settings:
     token: str = field(repr=False)
     """If empty, the one in the data folder."""
     tls: Tls
-    """Of the listeners."""
+    """For the ports that the sidecar listens on."""
     proxy_tls: Tls
     """What the proxy shows to the cluster, which is never the sidecar's own certificate."""
     workers: int
     refresh_seconds: float
     training: TrainingSchedule
     journal_days: int | None
-    """How long the journal keeps texts. None for its own bounds."""
+    """How long the journal keeps texts. None for the default."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ import servers
 from redis import Redis
 
 from sidecar.errors import UserError
+from sidecar.languages import languages_of
 from sidecar.lists.editor import Editor
 from sidecar.lists.entries import EntryState, ListKind, make_entry
 from sidecar.lists.file import FileStore
@@ -47,14 +48,16 @@ def test_two_replicas_follow_every_list(editor, url, tmp_path):
     for live in refreshed(*replicas):
         rules = live.current.rules(["blog"])
         assert protects(live, "walet") and protects(live, "ketle", "shop") and not protects(live, "ketle")
-        assert rules.pinned("teh").text == "the"
+        assert rules.pinned("teh", languages_of()).text == "the"
         assert rules.forbids("rivl", "rival") and rules.forbids("lamb", "lamp")
     editor.remove(
         [*terms("WALET"), make_entry(ListKind.PINNED, "teh"), make_entry(ListKind.BLOCKED, "lamb", "lamp")]
     )
     for live in refreshed(*replicas):
         rules = live.current.rules([])
-        assert not (protects(live, "walet") or rules.pinned("teh") or rules.forbids("lamb", "lamp"))
+        assert not (
+            protects(live, "walet") or rules.pinned("teh", languages_of()) or rules.forbids("lamb", "lamp")
+        )
 
 
 def test_an_index_pin_beats_a_global_one(editor, url, tmp_path):
@@ -62,7 +65,10 @@ def test_an_index_pin_beats_a_global_one(editor, url, tmp_path):
         [make_entry(ListKind.PINNED, "teh", "the"), make_entry(ListKind.PINNED, "teh", "tea", scope="shop")]
     )
     [live] = refreshed(replica(tmp_path / "data", url))
-    assert [live.current.rules([name]).pinned("teh").text for name in ("shop", "blog")] == ["tea", "the"]
+    assert [live.current.rules([name]).pinned("teh", languages_of()).text for name in ("shop", "blog")] == [
+        "tea",
+        "the",
+    ]
 
 
 def test_a_change_is_applied_without_reading_the_rest(editor, url, tmp_path, monkeypatch):
@@ -95,7 +101,7 @@ def test_an_entry_lapses_with_no_change_to_the_store(editor, url, tmp_path, monk
     [live] = refreshed(replica(tmp_path / "data", url))
     assert protects(live, "walet")
     monkeypatch.setattr(time, "time", lambda: later + 1)
-    assert not (protects(live, "walet") or live.current.rules([]).pinned("teh"))
+    assert not (protects(live, "walet") or live.current.rules([]).pinned("teh", languages_of()))
     assert listed(editor) == [] and editor.page(ListKind.WHITELIST).total == 0
 
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from sidecar.errors import UserError
-from sidecar.logs.read import MAX_QUERY_LENGTH, Log, read_queries
+from sidecar.logs.read import LONGEST_QUERY, Log, read_queries
 
 NOON = 1767268800  # 2026-01-01T12:00:00Z
 
@@ -180,7 +180,7 @@ def test_another_encoding_has_to_be_named(log, encoding, text):
 
 
 def test_an_overlong_query_is_left_out_and_said_to_be(log):
-    read = log("q.txt", "x" * (MAX_QUERY_LENGTH + 1) + "\nwalet\n")
+    read = log("q.txt", "x" * (LONGEST_QUERY + 1) + "\nwalet\n")
     assert seen(read) == ["walet"] and "over 1,000 characters" in read.bad.summary()
 
 

@@ -59,7 +59,7 @@ def test_held_out_queries_are_not_trained_on_and_popular_ones_are():
 @pytest.mark.parametrize(
     ("text", "script", "normalised"),
     [
-        ("未来警察ウラシマン", "mixed", "みらいけいさつうらしまん"),
+        ("電気ポット", "mixed", "でんきぽっと"),
         ("写真", "kanji", "しゃしん"),
         ("ﾊﾞｯｸ・ｱｯﾌﾟ!", "katakana", "ばっくあっぷ"),
         ("しゃしん", "hiragana", "しゃしん"),

@@ -1,4 +1,4 @@
-"""Lists that keep themselves: terms from source code and query logs, and what a rerun may change."""
+"""Harvest whitelist terms and pins from source code and query logs, and work out what a rerun changes."""
 
 from collections.abc import Iterable
 
@@ -19,17 +19,17 @@ def reconcile(store: ListStore, scope: str, source: str, found: Iterable[Entry])
             for e in store.scan(id_prefix(kind, scope))
         }
 
-    plan, there, held = ListEdit(), stored(scope), {entry.id: entry for entry in found}
+    edit, there, held = ListEdit(), stored(scope), {entry.id: entry for entry in found}
     for entry in stored(EVERY_INDEX).values() if scope else ():
         if entry.state is EntryState.REMOVED:  # for all indices, so for this one too
             held.pop(replace(entry, scope=scope).id, None)
     for key, new in held.items():
         if (old := there.pop(key, None)) is None or old.harvested:
-            plan.set(old, _merged(old, new, source))
+            edit.set(old, _merged(old, new, source))
     for old in there.values():
         if old.harvested and source in old.sources:
-            plan.set(old, _without(old, source))
-    return plan
+            edit.set(old, _without(old, source))
+    return edit
 
 
 def _without(entry: Entry, source: str) -> Entry | None:
@@ -38,7 +38,7 @@ def _without(entry: Entry, source: str) -> Entry | None:
 
 
 def _merged(old: Entry | None, new: Entry, source: str) -> Entry:
-    """An entry's sources are those that vouch for its present state."""
+    """Merge one harvest's entry into the stored one. Only sources that agree with the result are listed."""
     if old is None:
         return new
     others = _without(old, source)

@@ -67,7 +67,7 @@ def _terms(
     for text, count in zip(texts, _searches(history, np.ones_like(as_typed)).tolist(), strict=True):
         for word in text.split():
             searches[word] += count
-    # Only a search for the term alone speaks for it: `wireles mouse` has hits under OR.
+    # Only a search for the term alone is evidence for it: `wireles mouse` has hits under OR.
     clicked = as_typed & history.clicked & (history.hits != 0)
     matched = clicked | (as_typed & (history.hits > 0))
     by_clicks, by_hits = _users(history, clicked), _users(history, matched)
@@ -76,13 +76,13 @@ def _terms(
     doubts = {typed: f"users retyped it as {meant}" for typed, meant, users in pairs[::-1] if users > 1}
     for i in np.flatnonzero(by_hits >= min_users).tolist():
         if _is_term(term := texts[i]):
-            # Nor do hits speak for a term of several tokens: `篮牙` matches any text with `牙`.
+            # For a term of several tokens only clicks count: `篮牙` matches any text with `牙`.
             users = int(by_hits[i] if len(tokenize(term)) == 1 else by_clicks[i])
             if mostly_fails[i]:
                 doubts.setdefault(term, "most searches for it found nothing or were corrected")
             if users >= min_users:
                 proven[term] = users
-    # What finds nothing cannot lend its hits to another term.
+    # A query that mostly finds nothing cannot be the real source of another term's hits.
     finding = searches - Counter({texts[i]: searches[texts[i]] for i in np.flatnonzero(mostly_fails)})
     doubts = doubts_about_hits(proven, finding, snapshots) | _near_busier(proven, searches) | doubts
     for term, users in proven.items():
@@ -121,7 +121,7 @@ def _users(history: History, chosen: NDArray[np.bool_]) -> NDArray[np.int64]:
 
 
 def _near_busier(terms: Collection[str], searches: Counter[str]) -> dict[str, str]:
-    """Documents hold typos too. Such a term is one slip from a busier one."""
+    """Doubt each term that is one slip from a busier one, since documents hold typos too."""
 
     def shortened(word: str) -> list[str]:
         return [word, *(word[:i] + word[i + 1 :] for i in range(len(word)))]

@@ -64,6 +64,6 @@ def _walk(folder: Path, rules: _Rules) -> Iterator[Path]:
 
 
 def _is_ignored(path: str, rules: _Rules) -> bool:
-    """The innermost rule that speaks of it decides."""
+    """The innermost rule that matches the path decides."""
     verdicts = (spec.check_file(path.removeprefix(folder)).include for folder, spec in reversed(rules))
     return next((verdict for verdict in verdicts if verdict is not None), False)

@@ -27,7 +27,7 @@ def is_listed(word: str) -> bool:
 
 
 def _is_made_of_words(run: str, language: Language) -> bool:
-    """A name or a typo falls apart into lone characters."""
+    """Whether it segments into real words. A name or a typo is cut into single characters instead."""
     if not (cut := language.segment(run)):
         return False
     words = [run[a:b] for a, b in pairwise([0, *cut[1]])]

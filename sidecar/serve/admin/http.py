@@ -21,7 +21,7 @@ from sidecar.serve.token import TOKEN_NEEDED, is_authorized
 if TYPE_CHECKING:
     from sidecar.serve.admin.calls import Admin
 
-MAX_BODY_BYTES = 2**21
+MAX_API_BYTES = 2**21
 _PAGE = Path(__file__).with_name("page")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _PAGE_HEADERS = {
@@ -82,11 +82,11 @@ async def admin_server(
         try:
             return _json(await answer(service, method, await request.read()))
         except web.HTTPRequestEntityTooLarge:
-            return _json({"error": f"the body is over {MAX_BODY_BYTES} bytes"}, 413)
+            return _json({"error": f"the body is over {MAX_API_BYTES} bytes"}, 413)
         except UserError as error:
             return _json({"error": str(error)}, 503 if isinstance(error, Unavailable) else 400)
 
-    app = web.Application(client_max_size=MAX_BODY_BYTES)
+    app = web.Application(client_max_size=MAX_API_BYTES)
     app.add_routes(
         [web.get("/healthz", health), web.get("/readyz", readiness), web.get("/metrics", exposition)]
     )

@@ -34,7 +34,7 @@ class Upkeep:
             await asyncio.to_thread(self._round, last=True)
 
     def _round(self, last: bool = False) -> None:
-        """Never raises: search outlives the journal."""
+        """Never raises, since a failing journal must not stop the corrector."""
         with self._turn:
             try:
                 self._journal.flush(last=last)

@@ -24,7 +24,7 @@ def correct(request: pb.CorrectRequest, scope: Scope) -> pb.CorrectResponse:
 
 
 def rescue(request: pb.RescueRequest, scope: Scope) -> pb.RescueResponse:
-    """With no candidates, it still has the user's text, if the search had any."""
+    """Even with no candidates the response holds the user's text, for the journal."""
     behaviour, response = scope.behaviour, pb.RescueResponse()
     if request.has_hits and behaviour.trigger is not Trigger.ALL_WORDS:
         return response
@@ -83,7 +83,7 @@ def _offer(
             suggestion=_suggestion(suggestion),
             highlighted=highlighted(user_text.words.typed, suggestion.edits),
         )
-        # All its digits would show how often the words occur in documents that the caller cannot see.
+        # An exact score would show how often the words occur in documents that the caller cannot see.
         candidate.suggestion.score = round(suggestion.score, 2)
         for premise in premises:
             # A pin's premise names no text, but under the wider trigger a hit must have all its words too.

@@ -88,7 +88,7 @@ class CorrectorProcess:
             async with self._grpc_server() as status:
                 await self._loaded()
                 await asyncio.gather(*(self._targets.find(name, 1) for name in self._scopes.configured))
-                gc.freeze()  # What is loaded stays, and going through it would pause a search each time.
+                gc.freeze()  # Otherwise each garbage collection would scan the snapshots and pause searches.
                 for name in ("", _SERVICE):
                     await status.set(name, health_pb2.HealthCheckResponse.SERVING)
                 self._announced = True

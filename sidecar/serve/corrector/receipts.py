@@ -42,7 +42,7 @@ def redeem(journal: Journal, outcome: pb.Outcome) -> None:
     try:
         receipt = msgspec.msgpack.decode(outcome.receipt, type=_Receipt)
     except (msgspec.DecodeError, UnicodeError):
-        return  # A test's answer has none.
+        return  # A search in the mode `test` gets no receipt.
     search = receipt.search
     shown = tuple(offer for position, offer in enumerate(search.offers) if position in outcome.passed)
     if receipt.had_hits:

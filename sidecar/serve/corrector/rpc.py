@@ -77,7 +77,7 @@ class CorrectionService(DidYouMeanServiceServicer):
         for count in request.counts:
             if name := await self._scopes.name(count.index, patience=until - time.monotonic()):
                 self._journal.count(name, searches=count.searches, empty=count.empty)
-        # Hooks take a report that is answered for a sign that corrections will be too.
+        # Hooks use Report as a health probe, so it must fail while corrections are stuck.
         if self._pool.busy_for() > self._deadline:
             await _refuse("Report", context, Code.UNAVAILABLE, "the corrector is held up")
         return pb.ReportResponse(watched=await self._scopes.watched([each.index for each in request.counts]))
@@ -87,7 +87,7 @@ class CorrectionService(DidYouMeanServiceServicer):
         return await self._scopes.status(request.index)
 
     async def in_scope(self, index: str, job: Callable[[Scope], T]) -> T:
-        """For the admin, which has no deadline."""
+        """Run a job of the admin's on the corrector's thread, with no deadline."""
         scope = await self._scopes.find(index, patience=5)
         if not scope.correctors:
             raise UserError(f"the mode of {index or 'every index'} is off")
@@ -135,7 +135,7 @@ class CorrectionService(DidYouMeanServiceServicer):
         except Exception:
             log.exception("a correction failed")
             await _refuse(method, context, Code.INTERNAL, "the correction failed")
-        # A moment later, when the answer is on its way.
+        # The metrics are updated a moment later, so that they do not delay the answer.
         asyncio.get_running_loop().call_later(
             0.001, _observe, method, start, queued, began, time.perf_counter()
         )

@@ -26,7 +26,7 @@ class Scopes:
         self.configured = [*settings.indices, *settings.behaviours.named()]
 
     async def find(self, index: str, patience: float, asked_mode: str = "") -> Scope:
-        """`patience` is how long a name that is new may wait for the cluster to explain it."""
+        """`patience` is how many seconds to wait for the cluster's aliases and mapping of a new name."""
         if (lists := self._lists.current) is None:
             raise NotServed("the lists have not loaded", loading=True)
         target = await self._targets.find(index, patience)
@@ -47,7 +47,7 @@ class Scopes:
         return next(iter(self._snapshots.find(await self._targets.find(index, patience))), "")
 
     async def watched(self, searched: Sequence[str]) -> set[str]:
-        """The names, of these and of all that the options mention, whose searches count even with hits."""
+        """Which of these names, and of those in the options, are corrected even when a search has hits."""
         names: set[str] = set()
         for name in searched:
             if self._is_watched(await self._targets.find(name, patience=0)):

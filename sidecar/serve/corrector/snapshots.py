@@ -96,7 +96,7 @@ class Snapshots(SnapshotState):
                 _let_go_of_the_replaced()
 
     def _is_settled(self, folder: Path) -> bool:
-        """Whether the start has no more to wait for: the index is loaded, or its first build has failed."""
+        """Whether start-up can stop waiting for the index: it is loaded, or its first build has failed."""
         return folder in self._loaded or not self._settings.cluster or bool(self.build_trouble(folder))
 
     def _on_disk(self) -> list[Path]:
@@ -104,7 +104,7 @@ class Snapshots(SnapshotState):
             return list(self.named)
         try:
             found, self._unreadable = store.index_folders(self._settings.data), ""
-        except UserError as error:  # What is loaded serves on.
+        except UserError as error:  # The snapshots that are loaded stay in use.
             if not self._unreadable:
                 log.warning("%s", error, extra={"event": "snapshot_refused"})
             found, self._unreadable = [], str(error)
@@ -144,7 +144,7 @@ class Snapshots(SnapshotState):
 
     async def _load(self, folder: Path, version: Path) -> None:
         loaded = await asyncio.to_thread(self._open, folder, version)
-        # On the worker, so that the first indices to load do not all compile the kernels at once.
+        # On the pool's thread, so that the first indices to load do not all compile the kernels at once.
         await self._pool.run(loaded.corrector.warm_up, sheddable=False)
         if earlier := self._loaded.get(folder):
             loaded.corrector.models = earlier.corrector.models
@@ -168,13 +168,13 @@ class Snapshots(SnapshotState):
     def _open(self, folder: Path, version: Path) -> Loaded:
         snapshot, names = Snapshot.open(version), list(self.named.values())
         learnt.migrate(folder)
-        with suppress(UserError):  # A damaged origin stops only the refresh, which says so.
+        with suppress(UserError):  # A damaged origin file only stops the refresh, which reports it.
             names += [origin.index] if (origin := Origin.of(version)) else []
         return Loaded(folder, version, Corrector(snapshot), store.index_name(folder, names))
 
 
 def _let_go_of_the_replaced() -> None:
-    """They have cycles, and may have been frozen, so their files and device memory would stay taken."""
+    """Free old snapshots and models. They are in cycles, which gc.freeze keeps from being collected."""
     gc.unfreeze()
     gc.collect()
     gc.freeze()

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 MAX_WAITING = 128
 GPU_THREADS = 16
-"""While one waits for the device, the others prepare their queries, which then go as one batch."""
+"""While one thread waits for the GPU, the others prepare their queries, which then go as one batch."""
 
 
 class Overloaded(Exception):

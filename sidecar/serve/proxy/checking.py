@@ -27,7 +27,7 @@ class _Step(NamedTuple):
 
 
 class Checks:
-    """Those of one search, through all the answers to it. None is sent twice."""
+    """Runs the checks of one search. Replies are kept between the sidecar's answers: none is sent twice."""
 
     def __init__(self, run: Callable[[list[bytes]], Awaitable[list[msgspec.Raw]]]) -> None:
         self._run = run

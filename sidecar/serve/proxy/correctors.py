@@ -1,4 +1,4 @@
-"""The proxy's connections to the correctors, and its reports to them. The plugin's Sidecar and Reporter."""
+"""The proxy's connections to the correctors, and its reports to them. Java has Sidecar and Reporter."""
 
 import asyncio
 from collections import Counter
@@ -28,7 +28,7 @@ _CHANNEL_OPTIONS = [
 
 
 class Connection:
-    """One that fails or is late gets no more searches until it answers an empty report."""
+    """A corrector that fails or is late gets no more searches until it answers an empty report."""
 
     def __init__(self, address: str) -> None:
         self.channel = grpc.aio.insecure_channel(address, _CHANNEL_OPTIONS)

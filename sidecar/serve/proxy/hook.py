@@ -22,7 +22,7 @@ class Hook:
         self._in_flight = 0
 
     def wants_despite_hits(self, route: Route) -> bool:
-        """If not, the search is counted here, and its reply need not be read."""
+        """Whether a search with hits goes to the sidecar too. If it does not, it is counted here."""
         if route.index in self._correctors.watched:
             return True
         self._count(route, route.index, empty=False)

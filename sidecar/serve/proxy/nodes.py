@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 from aiohttp import ClientResponse
 
-from sidecar.cluster.connection import Cluster, answers
+from sidecar.cluster.connection import Cluster, is_up
 from sidecar.processes.log import log
 from sidecar.serve import metrics
 
@@ -80,7 +80,7 @@ class Nodes:
     async def _keep_probing(self, node: UpstreamNode) -> None:
         while True:
             # In a thread, so that a busy event loop is not taken for a silent node.
-            was_up, node.up = node.up, await asyncio.to_thread(answers, node.url, self._tls)
+            was_up, node.up = node.up, await asyncio.to_thread(is_up, node.url, self._tls)
             metrics.NODES_DOWN.set(sum(not each.up for each in self._nodes))
             if node.up and not was_up:
                 log.info("the node %s answers again", node.url)

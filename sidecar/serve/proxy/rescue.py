@@ -36,7 +36,7 @@ class CallerSearch:
 
     index: str
     header: Json
-    """For `_msearch`, to send another search the same way."""
+    """The `_msearch` header line that sends another search to the same indices and shards."""
     body: bytes
     reply: bytes | msgspec.Raw
     emptiness: Emptiness | None

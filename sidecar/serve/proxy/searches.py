@@ -22,7 +22,7 @@ _REMEMBER_SECONDS = 60
 _MAX_REMEMBERED = 4096
 
 _msearch_refused_at: dict[int, float] = {}
-"""By a hash of the caller's credentials. Each refusal costs a round trip and a line in the audit log."""
+"""When each caller was last refused `_msearch`. A refusal costs a round trip and an audit log line."""
 
 
 class _Item(msgspec.Struct):
@@ -34,7 +34,7 @@ class _Rendered(msgspec.Struct):
 
 
 class Searches:
-    """They go where one search of the caller's went, with the caller's identity."""
+    """Sends searches to the indices and shards of one search of the caller's, with the caller's identity."""
 
     def __init__(self, upstream: Upstream, route: Route, caller: MultiMapping[str], header: Json) -> None:
         """`header` is the `_msearch` header line that stands for that search."""
@@ -55,7 +55,7 @@ class Searches:
         return await self._ask(f"{self._route.raw_index}/_search", params, body)
 
     async def render(self, template: bytes) -> bytes:
-        """Only the engine can say exactly what a template stands for, so a refusal leaves no other way."""
+        """Have the engine render a search template. If the caller may not, the search goes uncorrected."""
         try:
             reply = await self._ask("/_render/template", {}, template)
         except Unanswered as error:

@@ -66,8 +66,8 @@ async def _run(settings: Settings, private: Path) -> None:
             if cluster and proxy:
                 log.info("proxy on %s for %s", Address.of(proxy), ", ".join(cluster.urls))
                 bare = Cluster(cluster.url, tls=settings.proxy_tls, others=cluster.others)
-                orders = ProxySettings(proxy.fileno(), bare, settings.tls, sockets, settings.deadline)
-                group.create_task(_keep_running("the proxy", "sidecar.serve.proxy", orders, proxy))
+                child_settings = ProxySettings(proxy.fileno(), bare, settings.tls, sockets, settings.deadline)
+                group.create_task(_keep_running("the proxy", "sidecar.serve.proxy", child_settings, proxy))
             for number, address in enumerate(sockets):
                 listener = None if number else admin
                 part = CorrectorSettings(settings, address, listener.fileno() if listener else None)
@@ -75,11 +75,13 @@ async def _run(settings: Settings, private: Path) -> None:
                 group.create_task(_keep_running(name, "sidecar.serve.corrector", part, listener))
 
 
-async def _keep_running(name: str, module: str, orders: object, listener: socket.socket | None) -> None:
+async def _keep_running(
+    name: str, module: str, child_settings: object, listener: socket.socket | None
+) -> None:
     pause, first = 0.1, True
     while True:
         began = time.monotonic()
-        process = await children.start(module, orders, [listener.fileno()] if listener else [])
+        process = await children.start(module, child_settings, [listener.fileno()] if listener else [])
         log.info("%s is process %d", name, process.pid)
         try:
             await process.wait()
