@@ -111,4 +111,7 @@ def test_a_failed_load_is_reported_and_refreshing_goes_on(engine, tmp_path):
         wait_for(lambda: readiness(sidecar) == (200, "ready"))
         engine.ok("POST", f"/{index}/_doc?refresh", {"title": "Copper kettle"})
         wait_for(lambda: sidecar.suggestions(index, match("copper ketle")) == ["copper kettle"])
-        assert doctor(engine, sidecar, index).returncode == 0
+        result = doctor(engine, sidecar, index)
+        # The node may have the plugin, which this test does not install for its index.
+        failed = {line.split()[1] for line in result.stdout.splitlines() if line.startswith("fail")}
+        assert "ok   snapshot" in result.stdout and failed <= {"install"}, result.stdout

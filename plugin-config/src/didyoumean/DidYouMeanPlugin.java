@@ -33,7 +33,7 @@ public final class DidYouMeanPlugin extends Plugin implements SearchPipelinePlug
 
     @Override
     public List<Setting<?>> getSettings() {
-        return Options.ALL;
+        return NodeSettings.ALL;
     }
 
     @Override

@@ -41,8 +41,8 @@ final class Hook {
         this.pipelines = pipelines;
         this.names = names;
         reporter = new Reporter(sidecar, threads);
-        deadlineNanos = Options.DEADLINE.get(settings).nanos();
-        inFlight = new Semaphore(Options.MAX_IN_FLIGHT.get(settings));
+        deadlineNanos = NodeSettings.DEADLINE.get(settings).nanos();
+        inFlight = new Semaphore(NodeSettings.MAX_IN_FLIGHT.get(settings));
     }
 
     /** Never throws, never blocks, and never fails the listener. */

@@ -67,11 +67,11 @@ final class Sidecar {
 
     Sidecar(Environment environment, ThreadPool threads) {
         Settings settings = environment.settings();
-        token = Options.TOKEN.get(settings).toString().strip();
+        token = NodeSettings.TOKEN.get(settings).toString().strip();
         loop = new NioEventLoopGroup(1, OpenSearchExecutors.daemonThreadFactory(settings, "didyoumean"));
-        tls = Options.TLS.get(settings) ? tls(environment) : null;
-        perAddress = Options.CONNECTIONS.get(settings);
-        for (String name : Options.SIDECAR.get(settings)) {
+        tls = NodeSettings.TLS.get(settings) ? tls(environment) : null;
+        perAddress = NodeSettings.CONNECTIONS.get(settings);
+        for (String name : NodeSettings.SIDECAR.get(settings)) {
             byName.put(HostAndPort.fromString(name).withDefaultPort(DEFAULT_PORT), new LinkedHashMap<>());
         }
         threads.scheduleWithFixedDelay(this::resolve, RESOLVE_EVERY, ThreadPool.Names.GENERIC);
@@ -142,11 +142,11 @@ final class Sidecar {
 
     private static SslContext tls(Environment environment) {
         SslContextBuilder builder = SslContextBuilder.forClient();
-        if (Options.CA.exists(environment.settings())) {
-            builder.trustManager(file(environment, Options.CA));
+        if (NodeSettings.CA.exists(environment.settings())) {
+            builder.trustManager(file(environment, NodeSettings.CA));
         }
-        if (Options.CERTIFICATE.exists(environment.settings())) {
-            builder.keyManager(file(environment, Options.CERTIFICATE), file(environment, Options.KEY));
+        if (NodeSettings.CERTIFICATE.exists(environment.settings())) {
+            builder.keyManager(file(environment, NodeSettings.CERTIFICATE), file(environment, NodeSettings.KEY));
         }
         try {
             return GrpcSslContexts.configure(builder, SslProvider.JDK).build();

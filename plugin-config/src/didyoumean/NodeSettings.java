@@ -8,7 +8,7 @@ import org.opensearch.common.unit.TimeValue;
 import org.opensearch.core.common.settings.SecureString;
 
 /** The node settings. plugin-config/opensearch.yml describes them. */
-final class Options {
+final class NodeSettings {
     private static final Setting.Property NODE = Setting.Property.NodeScope;
 
     static final Setting<List<String>> SIDECAR =
@@ -27,5 +27,5 @@ final class Options {
     static final List<Setting<?>> ALL =
             List.of(SIDECAR, DEADLINE, MAX_IN_FLIGHT, CONNECTIONS, TOKEN, CA, CERTIFICATE, KEY, TLS);
 
-    private Options() {}
+    private NodeSettings() {}
 }
