@@ -103,7 +103,7 @@ def test_the_paper_presets_have_the_published_sizes(name, layers):
     with torch.device("meta"):
         net = Transformer(PRESETS["guide"][name], 100, 100)
     assert (len(net.encoder), len(net.decoder), net.decoder[0].heads) == (layers, layers, 12)
-    assert net.encoder[0].widen.weight.shape == (3072, 768)
+    assert net.encoder[0].ffn_in.weight.shape == (3072, 768)
 
 
 def test_the_benchmark_runs_on_a_bare_host():
