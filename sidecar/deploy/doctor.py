@@ -109,7 +109,8 @@ class Doctor:
         elif not has_it:
             return
         elif lost:
-            yield Finding("install", "fail", f"it is not installed for {listed(lost)}: {advice}")
+            state: State = "warn" if self._by_proxy and len(lost) == len(covering) else "fail"
+            yield Finding("install", state, f"it is not installed for {listed(lost)}: {advice}")
         elif all(covering.values()):
             names = {pattern for each in covering.values() for pattern in each}
             yield Finding("install", "ok", f"it is installed for {listed(names)}")

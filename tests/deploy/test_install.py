@@ -113,7 +113,7 @@ def test_a_star_leaves_out_names_that_start_with_a_dot(engine):
     engine.ok("PUT", f"/.{name}")
     engine.created.append(f".{name}")
     install(engine.url, f"*{name}")
-    for asked, finding in [(f"*{name}", "ok   install"), (f".{name}", "fail install")]:
+    for asked, finding in [(f"*{name}", "ok   install"), (f".{name}", "warn install")]:
         place = ["--cluster", engine.url, "--index", asked, "--grpc", nobody, "--proxy", nobody]
         assert finding in run("doctor", *place).stdout
 
@@ -124,9 +124,11 @@ def test_doctor_names_an_index_that_a_reindex_left_out(engine, capsys):
     install(engine.url, old)
     assert f"install for an alias too: {alias}" in capsys.readouterr().out
     engine.ok("PUT", f"/{new}/_alias/{alias}")
+    doctor = ["doctor", "--cluster", engine.url, "--index", alias, "--grpc", nobody, "--proxy", nobody]
+    assert f"fail install   it is not installed for {new}" in run(*doctor).stdout
+    # Someone who names the proxy and has installed nothing may not want the plugin.
     engine.ok("DELETE", f"/{old}/_alias/{alias}")
-    result = run("doctor", "--cluster", engine.url, "--index", alias, "--grpc", nobody, "--proxy", nobody)
-    assert f"fail install   it is not installed for {new}" in result.stdout
+    assert f"warn install   it is not installed for {new}" in run(*doctor).stdout
 
 
 @pytest.mark.parametrize(

@@ -169,4 +169,4 @@ def test_doctor_tries_each_node_and_notices_an_uninstall(secured, site):
     assert run("uninstall", "--index", site.shop, *site.operator).stderr == ""
     result = run(*doctor)
     assert run("install", "--index", site.shop, *site.operator).stderr == ""
-    assert result.returncode == 1 and f"fail install   it is not installed for {site.shop}" in result.stdout
+    assert result.returncode == 0 and f"warn install   it is not installed for {site.shop}" in result.stdout

@@ -112,6 +112,4 @@ def test_a_failed_load_is_reported_and_refreshing_goes_on(engine, tmp_path):
         engine.ok("POST", f"/{index}/_doc?refresh", {"title": "Copper kettle"})
         wait_for(lambda: sidecar.suggestions(index, match("copper ketle")) == ["copper kettle"])
         result = doctor(engine, sidecar, index)
-        # The node may have the plugin, which this test does not install for its index.
-        failed = {line.split()[1] for line in result.stdout.splitlines() if line.startswith("fail")}
-        assert "ok   snapshot" in result.stdout and failed <= {"install"}, result.stdout
+        assert result.returncode == 0 and "ok   snapshot" in result.stdout, result.stdout
