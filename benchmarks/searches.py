@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import made
 import peers
 from servers import Node
-from suites import Suite, is_right
+from suites import STEMMED, Suite, is_right
 from support import Engine, Sidecar, match, offered, run
 
 Row = dict[str, object]
@@ -34,8 +34,8 @@ def in_turns(systems: dict[str, Callable[[str], object]], texts: list[str]) -> t
 class Trial:
     def __init__(self, node: Node, suite: Suite, data: Path, *, merged: bool) -> None:
         self._node, self._suite, self._data, self._engine = node, suite, data, Engine(node.url)
-        self._english = suite.name.startswith("en")
-        analyzer = "english" if self._english else "standard"
+        self._stems = suite.name in STEMMED
+        analyzer = "english" if self._stems else "standard"
         index = peers.load(self._engine, suite.documents, analyzer, for_phrase=True)
         if merged:  # the phrase suggester's best case, as it looks each word up in every segment
             self._engine.ok("POST", f"/{index}/_forcemerge?max_num_segments=1")
@@ -55,7 +55,7 @@ class Trial:
         cases = self._suite.cases
         dead = {text for texts in answers for text in texts if not self.finds(text)}
         firsts = [(case, texts[0]) for case, texts in zip(cases, answers, strict=True) if texts]
-        fixed = sum(text not in dead and is_right(case, text, self._english) for case, text in firsts)
+        fixed = sum(text not in dead and is_right(case, text, self._stems) for case, text in firsts)
         typos = sum(bool(case.right) for case in cases)
         return {
             "f1": 2 * fixed / (len(firsts) + typos),
@@ -68,15 +68,16 @@ class Trial:
         suite = self._suite
         systems: dict[str, Callable[[str], object]] = {
             "bare": lambda text: self.search({"query": match(text)}, BARE),
-            "phrase": lambda text: self.search(peers.with_phrase_suggester(text, spaced=self._english), BARE),
+            "phrase": lambda text: self.search(
+                peers.with_phrase_suggester(text, spaced=suite.language == "en"), BARE
+            ),
             "plugin": lambda text: self.search({"query": match(text)}),
             # A term query holds no text to correct, so the sidecar answers nothing.
             "bare term": lambda text: self.search({"query": {"term": {"title": text + "?"}}}, BARE),
             "floor": lambda text: self.search({"query": {"term": {"title": text + "?"}}}),
         }
-        with Sidecar(
-            self._data, "--cluster", self._node.url, "--index", suite.name, grpc=self._node.sidecars[0]
-        ) as sidecar:
+        options = ["--cluster", self._node.url, "--index", suite.name, "--codes", suite.cases[0].codes]
+        with Sidecar(self._data, *options, grpc=self._node.sidecars[0]) as sidecar:
             sidecar.wait_until_ready()
             in_turns(systems, made.typos(suite.documents, WARM_UP))
             answers, times = in_turns(systems, [case.query for case in suite.cases])

@@ -49,7 +49,7 @@ def compile_kernels() -> None:
     # numba notices a change to a kernel's own file, but not to its helpers' or constants'.
     sources = [
         path
-        for part in ("languages", "corpus")
+        for part in ("languages", "corpus", "correct/rank")
         for path in sorted(Path(__file__).parent.glob(f"{part}/*.py"))
     ]
     digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]

@@ -1,4 +1,4 @@
-"""The ranker's model: the candidates of an example compete with each other, and with the typed query at 0."""
+"""A linear model: the candidates of an example compete with each other, and with the typed query at 0."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,6 @@ Name = tuple[str, str]
 """A table of weights.toml, and a measure."""
 
 PENALTY = 0.05
-GROUP_WEIGHTS = {"made": 0.4, "small": 0.6, "written": 3.0}
 
 
 class Table:
@@ -26,7 +25,7 @@ class Table:
         rows = [features for each in found for features in [None, *each.features]]
         self.x = np.array(
             [
-                [row.measures.get(name, 0) if row and table in row.tables else 0 for table, name in names]
+                [row.measures.get(name, 0) if row and table in row.scorers else 0 for table, name in names]
                 for row in rows
             ],
             np.float64,
@@ -37,9 +36,9 @@ class Table:
         self.right = np.array([right for each in found for right in [not any(each.right), *each.right]])
         real = defaultdict(int)
         for each in found:
-            real[each.suite] += each.group == "real"
+            real[each.suite] += 1
         # A small suite counts for more than its size.
-        self.weight = np.array([GROUP_WEIGHTS.get(e.group) or (2000 / real[e.suite]) ** 0.5 for e in found])
+        self.weight = np.array([(2000 / real[e.suite]) ** 0.5 for e in found])
 
     def shares(self, logits: Vector) -> Vector:
         odds = np.exp(logits - np.maximum.reduceat(logits, self.starts)[self.owner])
@@ -74,14 +73,14 @@ class Table:
         shares = self.shares(logits)
         for each, start in zip(self.examples, self.starts, strict=True):
             scores: dict[str, float] = defaultdict(float)
-            for answer, share in zip(each.answers, shares[start + 1 :], strict=False):
+            for answer, share in zip(each.keys, shares[start + 1 :], strict=False):
                 scores[answer] += share
             if not scores:
                 yield each, 0.0, False, False
                 continue
-            i = each.answers.index(best := max(scores, key=scores.__getitem__))
+            i = each.keys.index(best := max(scores, key=scores.__getitem__))
             least = (NoHitCheck if each.case.kind == "pair" else HitCheck)(in_a_row=False).threshold(
-                Policy.BALANCED, each.features[i].tables
+                Policy.BALANCED
             )
             yield each, scores[best], scores[best] >= least, each.right[i]
 
@@ -89,9 +88,9 @@ class Table:
         counts: dict[str, Vector] = defaultdict(lambda: np.zeros(3))
         bands = defaultdict(list)
         for each, score, shown, right in self.firsts(logits):
-            name = each.suite if each.group == "real" else each.group
+            name = each.suite
             counts[name] += [shown, shown and right, bool(each.case.right)]
-            if shown and each.group == "real":
+            if shown:
                 bands[min(int(score * 10), 9) / 10].append((score, right))
         figures = (
             f"{name} {2 * fixed / (shown + typos):.3f}/{fixed / max(shown, 1):.3f}"

@@ -1,259 +1,183 @@
-"""What the ranker is fitted on: a suite's cases, slips of kinds that the suites lack, and small indices."""
+"""What the ranker is trained on: a suite's own cases, and generated ones on many indices cut from it."""
 
-import json
 import random
 import re
-import tomllib
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cache
-from itertools import groupby, islice
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import jaconv
-import opencc
-import wordfreq
-from pypinyin import lazy_pinyin
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-from suites import Case, Suite, is_right
+from rapidfuzz.distance import Postfix, Prefix
+from slips import NEAR_MISSES, SLIPS, common_words, is_word
+from suites import Case, Suite, corrector_of, is_right
 
-from sidecar.corpus.build import build_snapshot
 from sidecar.correct.corrector import Corrector
-from sidecar.correct.rank.features import Features
-from sidecar.correct.suggestion import Matching
-from sidecar.languages.japanese import dictionary, kana
+from sidecar.correct.rank import Features
+from sidecar.correct.rules import Rules
+from sidecar.correct.suggestion import Codes, Matching
 from sidecar.text.tokens import tokenize
 
-MADE_PER_KIND = 50
-SMALL_INDICES = 200
-Slip = Callable[[str, random.Random], str]
+INDICES = [(4, 90), (10, 60), (40, 30), (200, 8), (1000, 3), (5000, 2), (25_000, 1)]
+"""How many documents, and how many indices of that size."""
+_CLAUSE = re.compile(r"\w[\w '.-]*\w")
 
 
 class Example(NamedTuple):
     suite: str
     group: str
-    """`real`, `made`, `small` or `written`."""
+    """`real` on the whole suite, `moved` to another index, `cut` or `planted` from a pair, or `made`."""
     case: Case
     texts: list[str]
-    answers: list[str]
+    keys: list[str]
     features: list[Features]
     right: list[bool]
 
 
-def _somewhere(pattern: str, change: Callable[[str], str]) -> Slip:
-    """Change one of the places where `pattern` matches."""
-
-    def slip(text: str, rng: random.Random) -> str:
-        places = [found for i in range(len(text)) if (found := re.compile(pattern).match(text, i))]
-        if not places:
-            return text
-        found = rng.choice(places)
-        return text[: found.start()] + change(found[0]) + text[found.end() :]
-
-    return slip
-
-
-def _pinyin(text: str) -> str:
-    return "".join(lazy_pinyin(text))
-
-
-def _kana(text: str) -> str:
-    return kana.hiragana(dictionary.spoken(text))
-
-
-def _with_ime_on(word: str) -> str:
-    shown = re.sub("[kstnhmrgzdbpjf]?[aiueo]", lambda keys: jaconv.alphabet2kana(keys[0]), word.lower())
-    return jaconv.h2z(shown, ascii=True)
-
-
-@cache
-def _by_reading() -> dict[str, list[str]]:
-    words = defaultdict(list)
-    for word in wordfreq.top_n_list("ja", 30_000):
-        if re.fullmatch(f"{_HAN}{{2}}", word):
-            words[_kana(word)].append(word)
-    return words
-
-
-def _misconverted(word: str) -> str:
-    return next((other for other in _by_reading()[_kana(word)] if other != word), word)
-
-
-@cache
-def _by_pinyin() -> dict[str, list[str]]:
-    chars = defaultdict(list)
-    for char in dict.fromkeys("".join(wordfreq.top_n_list("zh", 8000))):
-        chars[_pinyin(char)].append(char)
-    return chars
-
-
-def _homophone(text: str, rng: random.Random) -> str:
-    """One that makes no other word."""
-    typed = _somewhere(_HAN, lambda char: rng.choice(_by_pinyin()[_pinyin(char)] or [char]))(text, rng)
-    return text if typed in _common_words("zh") else typed
-
-
-def _halves_swapped(text: str) -> str:
-    return " ".join(text.split()[::-1]) if " " in text else text[2:] + text[:2]
-
-
-_HAN = "[\u4e00-\u9fff]"
-_WORD = "(?<![a-zA-Z])[a-zA-Z]{4,}"
-_KATAKANA = "(?<![ァ-ヶー])[ァ-ヶー]{3,}"
-_WIDE = _somewhere(_WORD, lambda word: jaconv.h2z(word, ascii=True))
-_ORDER = _somewhere(r"^(\w+ \w+|\w{4,5})$", _halves_swapped)
-_SLIPS: dict[str, dict[str, Slip]] = {
-    "zh": {
-        "homophone": _homophone,
-        "pinyin": _somewhere(f"^{_HAN}{{2,6}}$", _pinyin),
-        "spaced pinyin": _somewhere(f"^{_HAN}{{2,6}}$", lambda text: " ".join(lazy_pinyin(text))),
-        "fuzzy pinyin": _somewhere(
-            f"^{_HAN}{{3,6}}$", lambda text: re.sub("(?<=[zcs])h|(?<=[ie]n)g", "", _pinyin(text), count=1)
-        ),
-        "half pinyin": _somewhere(f"(?<={_HAN}){_HAN}{{1,2}}$", _pinyin),
-        "initials": _somewhere(
-            f"^{_HAN}{{3,5}}$", lambda text: "".join(each[0] for each in lazy_pinyin(text))
-        ),
-        "traditional": _somewhere("^.+", opencc.OpenCC("s2t").convert),
-        "missing": _somewhere(f"(?<={_HAN}){_HAN}(?={_HAN}{{2}})", lambda _: ""),
-        "extra": _somewhere(
-            f"(?<={_HAN}){_HAN}(?={_HAN})", lambda char: char + "的了是一人大子"[ord(char) % 7]
-        ),
-        "swap": _somewhere(f"{_HAN}{{2}}", lambda pair: pair[::-1]),
-        "order": _ORDER,
-    },
-    "ja": {
-        "hiragana": _somewhere(_KATAKANA, kana.hiragana),
-        "long vowel": _somewhere("(?<=[ァ-ヶ]{2})ー|(?<=ー[ァ-ヶ])ー", lambda _: ""),
-        "half width": _somewhere(_KATAKANA, jaconv.z2h),
-        "kana": _somewhere(f"^[^a-zA-Z]*{_HAN}[^a-zA-Z]*$", _kana),
-        "romaji": _somewhere(
-            "^[^a-zA-Z]{2,12}$", lambda text: jaconv.kana2alphabet(_kana(text)).replace("-", "")
-        ),
-        "conversion": _somewhere(f"(?<!{_HAN}){_HAN}{{2}}", _misconverted),
-        "ime": _somewhere(_WORD, _with_ime_on),
-        "wide": _WIDE,
-    },
-    "en": {
-        "joined": _somewhere("^[a-z]{3,}( [a-z]{3,}){1,2}$", lambda text: text.replace(" ", "")),
-        "split": _somewhere("(?<![a-z])[a-z]{8,}", lambda word: f"{word[:4]} {word[4:]}"),
-        "wide": _WIDE,
-        "order": _ORDER,
-    },
-}
-
-
-def made_cases(suite: Suite, corrector: Corrector, rng: random.Random) -> Iterator[Case]:
-    """Each slip is made in queries that have hits, and in as many that have none and deserve silence."""
-    # Besides the suite's own queries, which are often whole titles, a word or a compound from anywhere.
-    text = "\n".join(rng.sample(suite.documents, min(len(suite.documents), 20_000)))
-    common = [*_common_words(suite.name[:2])]
-    if suite.name.startswith("ja"):
-        common += [word for words in _by_reading().values() for word in words]
-    common = rng.sample(common, 3000)
-    compounds = [found[0] for found in re.finditer(f"(?<!{_HAN}){_HAN}{{3,4}}(?!{_HAN})", text)]
-    words = {
-        True: [word for word in common if word in text][:400]
-        + rng.sample(compounds, min(len(compounds), 200)),
-        False: [word for word in common if not corrector.has_hits(word)][:600],
-    }
-    for kind, slip in _SLIPS.get(suite.name[:2], {}).items():
-        matching = Matching.PHRASE if kind == "order" else Matching.ALL_WORDS
-        for wanted in (True, False):
-            meant = [
-                case.right[0] if wanted else case.query for case in suite.cases if bool(case.right) == wanted
-            ]
-            for texts in (meant, words[wanted]):
-                pairs = [(typed, each) for each in texts if (typed := slip(each, rng)) != each]
-                for typed, each in rng.sample(pairs, min(MADE_PER_KIND, len(pairs))):
-                    if kind != "conversion" or len(typed) > 2:  # one real word for another is no typo
-                        yield Case(typed, (each,) if wanted else (), kind, matching)
-    # English words that happen to read as pinyin or romaji: `women`, `date`.
-    english = (
-        word for word in rng.sample([*_common_words("en")][:8000], 3000) if not corrector.has_hits(word)
-    )
-    for word in islice(
-        (word for word in english if corrector.correction(word).candidates), 2 * MADE_PER_KIND
-    ):
-        yield Case(word, (), "real word")
-    # What a phrase query or a word-based analyzer misses, though it is spelt as meant.
-    scattered = [
-        query for query in suite.log if corrector.has_hits(query) and corrector.correction(query).candidates
-    ]
-    for query in rng.sample(scattered, min(5 * MADE_PER_KIND, len(scattered))):
-        yield Case(query, (), "scattered", rng.choice([Matching.ALL_WORDS, Matching.PHRASE]))
-
-
-@cache
-def _common_words(language: str) -> dict[str, str]:
-    """Each with the form in which it is compared: Chinese by sound, the others by spelling."""
-    words = wordfreq.top_n_list(language, 30_000)
-    if language == "zh":
-        return {word: _pinyin(word) for word in words if len(word) > 1}
-    return {word: word for word in words if re.fullmatch("[a-z]{4,}|[ァ-ヶー]{3,}", word)}
-
-
-def real_neighbours(language: str, documents: list[str], rng: random.Random) -> Iterator[str]:
-    """Common words one slip from a word of the documents, which are no typos: `mallet` for `wallet`."""
-    common, text = _common_words(language), " ".join(documents).lower()
-    held = (
-        {text[i : i + 2] for i in range(len(text))} if language == "zh" else {t.text for t in tokenize(text)}
-    )
-    words = sorted(held & common.keys())
-    for word in rng.sample(words, min(len(words), 8)):
-        near = process.extract(common[word], common, scorer=OSA.distance, score_cutoff=int(language != "zh"))
-        # To an index that stems, or for a user, `wallets` is `wallet`.
-        yield from [other for _, _, other in near if word not in other and other not in word]
-
-
-def written_examples() -> Iterator[Example]:
-    """The tests' own cases, on indices too small to have statistics."""
-    tests = Path(__file__).parents[1] / "tests"
-    indices = tomllib.loads((tests / "correct/languages.toml").read_text(encoding="utf-8"))["index"]
-    rows = [(each["documents"], *pair, "match") for each in indices for pair in each["queries"].items()]
-    cases = map(json.loads, (tests / "cases.jsonl").read_text(encoding="utf-8").splitlines())
-    rows += [(each["docs"], each["query"], each["first"], each["search"]) for each in cases]
-    for documents, group in groupby(rows, lambda row: row[0]):
-        corrector = Corrector(build_snapshot([document] for document in documents))
-        for _, query, first, search in group:
-            matching = Matching.PHRASE if search == "match_phrase" else Matching.ALL_WORDS
-            if search != "query_string":  # its operators are taken out before the corrector sees it
-                case = Case(query, (first,) if first else (), "written", matching)
-                yield example("written", "written", case, corrector)
-
-
-def example(suite: str, group: str, case: Case, judge: Corrector) -> Example:
-    found = judge.correction(case.query, case.matching).candidates
-    texts, answers = [each.text for each, _ in found], [each.key for each, _ in found]
-    right = [is_right(case, text, judge.corpus.facts.analysis.stems) for text in texts]
-    return Example(suite, group, case, texts, answers, [features for _, features in found], right)
-
-
-def _holding(documents: list[str], text: str) -> list[str]:
-    """The first with all the text's tokens."""
-    wanted = [token.text.lower() for token in tokenize(text)]
-    return [*islice((each for each in documents if all(word in each.lower() for word in wanted)), 1)]
+def example(suite: str, group: str, case: Case, corrector: Corrector) -> Example:
+    found = corrector.correction(case.query, case.matching, Rules(codes=case.codes)).candidates
+    texts, keys = [each.text for each, _ in found], [each.key for each, _ in found]
+    right = [is_right(case, text, corrector.corpus.facts.analysis.stems) for text in texts]
+    return Example(suite, group, case, texts, keys, [features for _, features in found], right)
 
 
 def examples(suite: Suite) -> Iterator[Example]:
+    rng, whole = random.Random(0), suite.corrector()
+    real = [example(suite.name, "real", case, whole) for case in suite.cases]
+    yield from real
+    yield from _made(suite, whole, suite.documents, [], 900, rng)
+    for size, count in INDICES:
+        for _ in range(count if size < len(suite.documents) * 0.7 else 0):
+            yield from _on_a_smaller_index(suite, real, size, rng)
+
+
+def cut_examples(suite: Suite, pairs: Iterable[tuple[str, str]]) -> Iterator[Example]:
+    """Real queries and their fixes. Few fixes have hits as a whole, so a typo keeps as many words as do."""
     rng, corrector = random.Random(0), suite.corrector()
+    for typed, meant in pairs:
+        tokens = tokenize(meant)
+        words = [
+            (tokens[each[0]].start, tokens[each[-1]].end) for each in corrector.corpus.languages.words(tokens)
+        ]
+        spans = [
+            (start, end) for i, (start, _) in enumerate(words) for _, end in words[i:] if end - start > 2
+        ]
+        if typed == meant:
+            texts = {meant, *(meant[start:end] for start, end in rng.sample(spans, min(len(spans), 1)))}
+            cases = [Case(text, (), "absent") for text in sorted(texts)]
+        else:
+            before = Prefix.similarity(typed, meant)
+            after = Postfix.similarity(typed[before:], meant[before:])
+            cases = [
+                Case(typed[start : end + len(typed) - len(meant)], (meant[start:end],), "typo")
+                for start, end in sorted(spans, key=lambda span: span[0] - span[1])
+                if start <= before and end >= len(meant) - after and corrector.has_hits(meant[start:end])
+            ][:1]
+        for case in cases:
+            if case.query and not corrector.has_hits(case.query):
+                yield example(suite.name, "cut", case, corrector)
 
-    whole = [example(suite.name, "real", case, corrector) for case in suite.cases]
-    whole += [example(suite.name, "made", case, corrector) for case in made_cases(suite, corrector, rng)]
-    yield from whole
 
-    # A small index holds what each typo meant, and for some other queries the very document that tempts most.
-    by_length = sorted(suite.documents, key=len)
-    for _ in range(min(SMALL_INDICES, len(whole) // 10)):
-        chosen = rng.sample(whole[: len(suite.cases)], 5) + rng.sample(whole[len(suite.cases) :], 7)
-        documents = rng.sample(by_length, rng.choice([1, 3, 30, 200]))
-        for each in chosen:
-            for text in each.case.right[:1] or each.texts[: rng.random() < 0.2]:
-                documents += _holding(by_length, text)
-        small = suite.corrector(documents)
-        yield from (example(suite.name, "small", each.case, small) for each in chosen)
-        words = [word for word in real_neighbours(suite.name[:2], documents, rng) if not small.has_hits(word)]
-        real = [example(suite.name, "small", Case(word, (), "real word"), small) for word in words]
-        yield from sorted(real, key=lambda e: min([f.measures["cost"] for f in e.features], default=99))[:3]
+def planted_examples(suite: Suite, pairs: list[tuple[str, str]]) -> Iterator[Example]:
+    """The same whole, where each fix is a title."""
+    rng = random.Random(0)
+    titles = [meant for typed, meant in pairs if typed != meant]
+    corrector = corrector_of(titles + rng.sample(suite.documents, len(suite.documents) // 5), [], False)
+    for typed, meant in pairs:
+        if not corrector.has_hits(typed):
+            case = Case(typed, (), "absent") if typed == meant else Case(typed, (meant,), "typo")
+            yield example(suite.name, "planted", case, corrector)
+
+
+def _on_a_smaller_index(
+    suite: Suite, real: list[Example], size: int, rng: random.Random
+) -> Iterator[Example]:
+    """It holds what each typo meant, and for some other queries the very document that tempts most."""
+    cases = min(8 + 2 * size, 300) + size // 25
+    chosen, documents = rng.sample(real, min(cases // 4, len(real), size)), rng.sample(suite.documents, size)
+    if rng.random() < 0.5:  # as titles
+        documents = [rng.choice(_CLAUSE.findall(each) or [each])[:60] for each in documents]
+    for each in chosen:
+        for text in each.case.right[:1] or each.texts[: rng.random() < 0.2]:
+            documents += suite.holding(text)
+    stocked, withheld = documents, rng.sample(suite.documents, min(4 * cases, len(suite.documents)))
+    if size >= 200 and rng.random() < 0.3:  # as long pages
+        documents = ["\n".join(documents[i :: size // 20]) for i in range(size // 20)]
+    stems = suite.language == "en" and rng.random() < 0.4
+    corrector = corrector_of(
+        documents, rng.sample(suite.log, min(size, len(suite.log))) * (rng.random() < 0.3), stems
+    )
+    for each in chosen:
+        if not corrector.has_hits(each.case.query) and each.case.right[:1] != ("",):
+            yield from _fair(example(suite.name, "moved", each.case, corrector))
+    yield from _made(suite, corrector, stocked, withheld, cases, rng)
+
+
+def _made(
+    suite: Suite,
+    corrector: Corrector,
+    stocked: list[str],
+    withheld: list[str],
+    count: int,
+    rng: random.Random,
+) -> Iterator[Example]:
+    """For each slip of a stocked phrase there are several queries that deserve silence."""
+    slips, absent = SLIPS[suite.language], [case.query for case in suite.cases if not case.right]
+
+    def phrase(documents: list[str]) -> str:
+        return _phrase(corrector, rng.choice(documents), rng)
+
+    def unstocked() -> str:
+        return phrase(withheld) if withheld else rng.choice(absent)
+
+    def slipped(source) -> tuple[str, str, str]:
+        for _ in range(8):
+            [kind] = rng.choices([*slips], [weight for weight, _ in slips.values()])
+            if (typed := slips[kind][1](meant := source(), rng)) != meant:
+                break
+        return typed, meant, kind
+
+    def cases() -> Iterator[Case]:
+        typed, meant, kind = slipped(lambda: phrase(stocked))
+        if kind in ("inflection", "spelling") or not is_word(suite.language)(typed):
+            yield Case(typed, (meant,), kind)
+        typed, meant, kind = slipped(unstocked)
+        if not corrector.has_hits(meant) and rng.random() < 0.5:
+            yield Case(typed, (), kind)
+        for _ in range(2 if withheld else 0):
+            yield Case(unstocked(), (), "unstocked")
+        yield Case(rng.choice(common_words(rng.choice([suite.language] * 3 + ["en"]))), (), "common word")
+        for most in (1, 2, 16):
+            meant = _phrase(corrector, rng.choice(stocked), rng, most)
+            yield Case(rng.choice(NEAR_MISSES[suite.language])(meant, rng), (), "near miss")
+
+    for case in (case for _ in range(count) for case in cases()):
+        in_a_row = case.kind == "order" or rng.random() < (0.5 if case.kind in ("swap", "missing") else 0.05)
+        codes = Codes.SUGGEST if case.kind in ("code", "digit") or rng.random() < 0.3 else Codes.KEEP
+        if case.query not in case.right and (in_a_row or not corrector.has_hits(case.query)):
+            case = case._replace(matching=Matching.PHRASE if in_a_row else Matching.ALL_WORDS, codes=codes)
+            yield from _fair(example(suite.name, "made", case, corrector))
+
+
+def _fair(found: Example) -> Iterator[Example]:
+    """Not a query that is taken for unstocked, though the index has it in another form or script."""
+    forms = ("inflection", "variant", "script", "width", "same_letters")
+    same = (each.measures["exact"] and any(map(each.measures.get, forms)) for each in found.features)
+    if found.features and (any(found.right) or not any(same)):
+        yield found
+
+
+def _phrase(corrector: Corrector, document: str, rng: random.Random, most: int = 16) -> str:
+    """A short document whole, or a few words in a row, as a user would type them."""
+    clause = rng.choice(_CLAUSE.findall(document[:5000]) or ["0"])[:200]
+    tokens = tokenize(clause)
+    if (
+        len(clause) == len(document)
+        and len(tokens) <= min(6 if clause.isascii() else 16, most)
+        and rng.random() < 0.3
+    ):
+        return clause
+    words = corrector.corpus.languages.words(tokens)
+    size = min(rng.choice([1, 1, 2, 2, 2, 3, 3, 4]), len(words), most)
+    start = rng.randrange(len(words) - size + 1)
+    text = (
+        clause[tokens[words[start][0]].start : tokens[words[start + size - 1][-1]].end] if words else clause
+    )
+    return text if re.search("[a-z][A-Z]|_", text) else text.lower()

@@ -1,22 +1,21 @@
-"""Refit the ranker's weights, and report cross-validated figures.
+"""Refit weights.toml, and report cross-validated figures. Do it after `train_ranker.py`.
 
-    python tools/fit_weights.py SUITES [--data DIR --pairs FILE=INDEX...]
+    python tools/fit_weights.py SUITES --data DIR --pairs FILE=INDEX...
 
-weights.toml says which weights there are: to try a measure, add a line for it. They are fitted in three
-steps, each with those before it held still. Without --data and --pairs, only the first is taken.
+weights.toml says which weights there are. They are fitted in two steps, with all else held still.
 
-1. SUITES, a folder of labelled suites (see `suites.py`): the snapshot's weights.
-2. --pairs, lines of typed<TAB>right, with the snapshot INDEX in --data: the table `unchecked`.
-3. --data, with models trained under the suites' and the pairs' index names: the models' tables.
+1. --pairs, lines of typed<TAB>right, with the snapshot INDEX in --data: the table `unchecked`.
+2. With models trained in --data under the suites' and the pairs' index names: the models' tables.
 """
 
 import argparse
 from collections.abc import Callable, Iterator
+from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
 from conditional_logit import Table
-from examples import Example, example, examples, written_examples
+from examples import Example, example
 from suites import Case, Suite
 
 from sidecar.corpus import store
@@ -41,8 +40,8 @@ def refit(found: list[Example], chosen: Callable[[str], bool]) -> None:
     names = [(table, name) for table in weights if chosen(table) for name in weights[table]]
     table = Table(found, names)
     rows = [row for each in found for row in [None, *each.features]]
-    still = [row and row._replace(tables=tuple(t for t in row.tables if not chosen(t))) for row in rows]
-    offset = np.array([rank.logit(row) if row else 0.0 for row in still])
+    still = [row and rank.scored(row.measures, tuple(filterfalse(chosen, row.scorers))) for row in rows]
+    offset = np.array([row.logit if row else 0.0 for row in still])
     if is_a_models(names[0][0]):
         table.report("Models' scores unused", offset)
     table.report("Rows held out", table.held_out(np.arange(len(found)) % FOLDS, offset))
@@ -55,7 +54,6 @@ def refit(found: list[Example], chosen: Callable[[str], bool]) -> None:
         text += f"\n[{part}]\n" + "".join(f"{name} = {weight:.3f}\n" for name, weight in each.items())
     Path(rank.__file__).with_name("weights.toml").write_text(text)
     rank.weights.cache_clear()
-    rank.weights_of.cache_clear()
 
 
 def pair_examples(pairs: list[str], data: Path, *, models: bool) -> Iterator[Example]:
@@ -80,16 +78,15 @@ def model_examples(suites: list[Suite], data: Path) -> Iterator[Example]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("suites", type=Path)
-    parser.add_argument("--pairs", action="append", default=[])
-    parser.add_argument("--data", type=Path)
+    parser.add_argument("--pairs", action="append", required=True)
+    parser.add_argument("--data", type=Path, required=True)
     given = parser.parse_args()
     suites = [Suite(each) for each in sorted(given.suites.iterdir())]
-    found = [*(each for suite in suites for each in examples(suite)), *written_examples()]
-    refit(found, lambda table: table != "unchecked" and not is_a_models(table))
-    if given.data and given.pairs:
-        refit(list(pair_examples(given.pairs, given.data, models=False)), "unchecked".__eq__)
-        found = [*model_examples(suites, given.data), *pair_examples(given.pairs, given.data, models=True)]
-        refit(found, is_a_models)
+    refit(list(pair_examples(given.pairs, given.data, models=False)), "unchecked".__eq__)
+    refit(
+        [*model_examples(suites, given.data), *pair_examples(given.pairs, given.data, models=True)],
+        is_a_models,
+    )
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ import typer
 
 from sidecar.cli.commands import Commands
 from sidecar.cli.local import Local, speeding_up
-from sidecar.cli.options import DATA, INDEX, AsJson, EncodingNames, PolicyOption, option
-from sidecar.correct.suggestion import Policy
+from sidecar.cli.options import DATA, INDEX, AsJson, CodesOption, EncodingNames, PolicyOption, option
+from sidecar.correct.suggestion import Codes, Policy
 
 app = Commands()
 
@@ -22,6 +22,7 @@ def evaluate(
     no_hit_check: Annotated[bool, option("no-hit-check", "Do not demand that a document match.")] = False,
     misses: Annotated[int, option("misses", "How many of the worst misses to list.", "N")] = 10,
     policy: PolicyOption = Policy.BALANCED,
+    codes: CodesOption = Codes.KEEP,
     encoding: EncodingNames = None,
     json: AsJson = False,
 ) -> None:
@@ -31,7 +32,7 @@ def evaluate(
     from sidecar.quality.evaluation import Outcome, by_script, figures, worst
 
     rows, outcomes = list(read_pairs(pairs, encoding)), []
-    corrector, rules = Local(data=data, index=index).open()
+    corrector, rules = Local(data=data, index=index, codes=codes).open()
     if no_hit_check:
         corrector = Corrector(corrector.corpus, corrector.models, hit_check=False)
     correct = corrector.correct if no_hit_check else corrector.rescue

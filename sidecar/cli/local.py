@@ -3,13 +3,14 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeVar
 
 import typer
 
-from sidecar.cli.options import INDEX, DataFolder, Docs, EncodingNames, Fields, PolicyOption
-from sidecar.correct.suggestion import Policy
+from sidecar.cli.options import INDEX, CodesOption, DataFolder, Docs, EncodingNames, Fields, PolicyOption
+from sidecar.correct.suggestion import Codes, Policy
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Local(NamedTuple):
     data: DataFolder = None
     index: Annotated[str | None, INDEX] = None  # type: ignore[assignment]
     policy: PolicyOption = Policy.BALANCED
+    codes: CodesOption = Codes.KEEP
 
     def open(self, log: Path | None = None) -> tuple["Corrector", "Rules"]:
         from sidecar.cli.sources import read_given, snapshot_from_file
@@ -43,7 +45,8 @@ class Local(NamedTuple):
             corrector = _stored(self.data, self.index)
         else:
             raise UserError("name the documents with --docs FILE, or a snapshot with --data DIR --index NAME")
-        return corrector, rules_in(self.data, self.index or "") if self.data else NO_RULES
+        rules = rules_in(self.data, self.index or "") if self.data else NO_RULES
+        return corrector, replace(rules, codes=self.codes)
 
 
 def _stored(data: Path, index: str) -> "Corrector":

@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from sidecar.correct.suggestion import Policy
+from sidecar.correct.suggestion import Codes, Policy
 
 
 def option(name: str, help: str, metavar: str | None = None) -> Any:
@@ -52,6 +52,7 @@ EncodingNames = Annotated[
     option("encoding", "Of one file or of all, such as gb18030 or shift_jis. Default: UTF-8.", "[FILE=]NAME"),
 ]
 PolicyOption = Annotated[Policy, option("policy", "How readily to suggest.")]
+CodesOption = Annotated[Codes, option("codes", "Whether to mend slips in the letters of codes and names.")]
 AsJson = Annotated[bool, option("json", "Print JSON.")]
 
 

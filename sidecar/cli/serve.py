@@ -39,6 +39,9 @@ def serve(
     policy: Annotated[
         _Many, option("policy", "balanced (the default), careful or strict.", "[INDEX=]POLICY")
     ] = None,
+    codes: Annotated[
+        _Many, option("codes", "keep (the default), or suggest: mend slips in codes too.", "[INDEX=]CODES")
+    ] = None,
     trigger: Annotated[
         _Many, option("trigger", "zero-hits (the default), or all-words for OR queries.", "[INDEX=]TRIGGER")
     ] = None,
@@ -108,7 +111,9 @@ def serve(
         proxy=Address.parse(proxy),
         admin=Address.parse(admin),
         deadline=deadline_ms / 1000,
-        behaviours=Behaviours.parse(mode=mode, policy=policy, trigger=trigger, suggester=suggester),
+        behaviours=Behaviours.parse(
+            mode=mode, policy=policy, codes=codes, trigger=trigger, suggester=suggester
+        ),
         token=token or "",
         tls=Tls(tls_client_ca, tls_cert, tls_key),
         proxy_tls=Tls(access.ca, proxy_cert, proxy_key),

@@ -1,8 +1,9 @@
 """Learn a snapshot from documents and a query log."""
 
+import re
 from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, count
 from typing import Any, NamedTuple
@@ -22,13 +23,14 @@ from sidecar.corpus.snapshot import Snapshot
 from sidecar.corpus.texts import Logged, build_fields, build_queries
 from sidecar.errors import UserError
 from sidecar.kernels import Ints
-from sidecar.languages import languages_of
+from sidecar.languages import Languages, languages_of
 from sidecar.languages.language import Key, Language
 from sidecar.text.scripts import Script
 from sidecar.text.tokens import pieces, script_of, tokenize
 
-LONGEST_WORD = 40
+LONGEST_WORD = 64
 """Longer tokens (hashes, encoded data) are counted but never suggested."""
+_HYPHENATED = re.compile(r"(?<![\w-])[^\W_]{1,20}(?:-[^\W_]{1,20}){1,2}(?![\w-])", re.ASCII)
 _FIELD_MARK = _NO_TOKEN = -1
 
 
@@ -81,7 +83,8 @@ def build_snapshot(
     own_fields = {
         each: [field for i in np.flatnonzero(own) for field in fields[i]] for each, own in marked.items()
     }
-    phrases, lexicons = _phrases(text.ids, chain(*(each.phrases(own) for each, own in own_fields.items())))
+    keyed = [each.phrases(own) for each, own in own_fields.items()]
+    phrases, lexicons = _phrases(text.ids, chain(*keyed, _hyphenated(fields, languages)))
     lexicons["words"] = build_lexicon((languages.spelling_key(words[token]), 0, token) for token in spelt)
     lexicons["sounds"] = build_lexicon(
         (languages.first.sound_key(words[token]), 0, token)
@@ -182,11 +185,23 @@ def _part_postings(parts: dict[str, list[str]], ids: Any, tokens: Ints, owners: 
     )
 
 
+def _hyphenated(fields: list[Sequence[str]], languages: Languages) -> Iterator[tuple[str, list[Key]]]:
+    """Each as the documents most often write it, under its letters alone: `t-shirt` under `tshirt`."""
+    found = Counter(
+        word for texts in fields for field in texts if "-" in field for word in _HYPHENATED.findall(field)
+    )
+    by_key = {
+        languages.spelling_key(word.replace("-", "")): word for word, _ in reversed(found.most_common())
+    }
+    return ((word, [("hyphenated", key, 0)]) for key, word in by_key.items())
+
+
 def _phrases(
     ids: Any, keyed: Iterable[tuple[str, Iterable[Key]]]
 ) -> tuple[dict[str, list[int]], dict[str, Lexicon]]:
     """The entries that follow the tokens, and the languages' lexicons."""
     phrases: dict[str, list[int]] = {}
+    entries: dict[str, int] = {}
     values = defaultdict(list)
     token_of = cache(lambda piece: ids.get(piece.lower()) if script_of(piece) else _NO_TOKEN)
     for text, keys in keyed:
@@ -194,7 +209,7 @@ def _phrases(
         tokens = [token for token in map(token_of, parts) if token != _NO_TOKEN]
         if not tokens or None in tokens:  # a part of a token, which has no hits by itself
             continue
-        entry = tokens[0] if len(parts) == 1 else len(ids) + len(phrases)
+        entry = tokens[0] if len(parts) == 1 else entries.setdefault(text, len(ids) + len(entries))
         if len(parts) > 1:
             phrases[text] = tokens
         for name, key, cost in keys:

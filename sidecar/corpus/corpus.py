@@ -107,6 +107,8 @@ class Corpus(Vocabulary, Protocol):
 
     def evidence(self, tokens: Sequence[int]) -> Evidence: ...
 
+    def log_probability(self, token: int) -> float: ...
+
     def log_probabilities(self, tokens: Sequence[int], unseen: Sequence[range] = ()) -> list[float]:
         """Of each token after those before it, as if the `unseen` n-grams were not. `UNKNOWN` scores 0."""
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sidecar.corpus.corpus import NOTHING, UNKNOWN, Filling
+from sidecar.corpus.corpus import NOTHING, Filling
 from sidecar.corpus.documents import FIELD_START, IGNORED, Documents, frequency, seek, term_of
 from sidecar.corpus.ngrams import START, Ngrams, advance
 from sidecar.kernels import Ints, Kernel, helper
@@ -56,9 +56,7 @@ def _read_gaps(
                             continue
                         a = documents.tokens[place] if size else NOTHING
                         b = documents.tokens[place + 1] if size == 2 else NOTHING
-                        if size == j - i and (
-                            a == typed[i] or b == typed[j - 1] or (size == 1 and typed[i] == UNKNOWN)
-                        ):
+                        if size == j - i and (a == typed[i] or b == typed[j - 1]):
                             continue
                         row = found[count]
                         row[_START], row[_END], row[_FIRST], row[_SECOND] = i, j, a, b
@@ -72,7 +70,7 @@ def _note_titles(documents: Documents, document: int, n: int, slack: int, titles
     start, high = documents.starts[document], documents.starts[document + 1]
     for end in range(start + 1, min(high, start + MOST_TOKENS_READ) + 1):
         if documents.before[end] == FIELD_START:
-            if abs(end - start - n) <= slack and count < len(titles):
+            if abs(end - start - n) <= slack + 1 and count < len(titles):
                 titles[count, 0], titles[count, 1] = start, end
                 count += 1
             start = end
@@ -146,8 +144,7 @@ def _search(documents: Documents, model: Ngrams, typed: Ints, slack: int) -> tup
                 if lacks > slack or (held and other < rank):
                     break
             else:
-                if slack > 1:
-                    noted = _note_titles(documents, document, n, slack, titles, noted)
+                noted = _note_titles(documents, document, n, slack, titles, noted)
                 if last - first > widest:
                     continue
                 count = _read_gaps(documents, document, typed, first, last, found, count)

@@ -107,6 +107,9 @@ class Snapshot:
     def evidence(self, tokens: Sequence[int]) -> Evidence:
         return evidence_for(self.documents, _array(tokens))
 
+    def log_probability(self, token: int) -> float:
+        return 0.0 if token == UNKNOWN else float(self.ngrams.log_probability[token])
+
     def log_probabilities(self, tokens: Sequence[int], unseen: Sequence[range] = ()) -> list[float]:
         return ngrams.log_probabilities(self.ngrams, _array(tokens), unseen)
 

@@ -25,7 +25,8 @@ class Candidate:
     premises: tuple[Premise, ...]
     general: float
     """Its log-probability by the general word lists."""
-    word_count: int
+    word_ranges: list[range]
+    """The pieces of each of its words."""
     key: str
     """The same for candidates that differ only in case, spacing or, where the index stems, stem."""
     is_plain_form: bool
@@ -70,5 +71,5 @@ def make_candidate(
     key = "".join(map(languages.first.stem if stems else str, [piece.text.lower() for piece in pieces]))
     is_plain_form = stems and all(map(languages.is_common, changed))
     return Candidate(
-        slips, pieces, evidence, text, edits, changed, premises, general, len(words), key, is_plain_form
+        slips, pieces, evidence, text, edits, changed, premises, general, words, key, is_plain_form
     )

@@ -14,8 +14,9 @@ from sidecar.correct.premises import TypedNgrams, premises_of
 from sidecar.correct.propose import Proposers
 from sidecar.correct.propose.lattice import Lattice, Path
 from sidecar.correct.quantities import touches_quantity
+from sidecar.correct.rank import Features
 from sidecar.correct.rank.consult import MOST_JUDGED, is_settled, judged
-from sidecar.correct.rank.features import Comparison, Features
+from sidecar.correct.rank.features import Comparison
 from sidecar.correct.rules import Rules
 from sidecar.correct.suggestion import Policy, Suggestion
 from sidecar.correct.visibility import Answer, Offer, Visibility
@@ -44,45 +45,45 @@ class Correction:
         self._typed = [
             arc._replace(entry=UNKNOWN) if range(i, i + 1) in hidden else arc for i, arc in enumerate(typed)
         ]
-        self._seen = {tuple([arc.entry for arc in self._typed])}
 
     def answer(self, policy: Policy) -> Answer:
-        decisions = self.decisions(policy)
+        found = self.candidates
+        decisions = list(decide(self.lattice, found, policy, self.check))
         offers = [self._offer(each) for each in takewhile(lambda each: not each.objection, decisions)]
         if self.visibility is None or not decisions:
             return Answer(offers, [])
         least = self.check.threshold(policy)
-        return Answer(
-            offers, list(premises_of(self.candidates, decisions, least, self._ngrams, self._comparison))
-        )
+        return Answer(offers, list(premises_of(found, decisions, least, self._ngrams, self._comparison)))
 
     def decisions(self, policy: Policy) -> list[Decision]:
-        return list(decide(self.lattice.text, self.candidates, policy, self.check))
+        return list(decide(self.lattice, self.candidates, policy, self.check))
 
-    @cached_property
+    @property
     def candidates(self) -> list[tuple[Candidate, Features]]:
         """All that the ranker gets to see."""
         lattice, typed, check, models = self.lattice, self._typed, self.check, self.models
         if not lattice.tokens or (self.visibility is None and self._has_hits_as_typed()):
             return []
+        seen = {tuple([arc.entry for arc in typed])}
         # All paths come first, as proposing them counts the rivals that each is measured by.
-        found = list(
-            self._measured([*self.proposers.paths(lattice, typed, check, len(self._visibility.failed))])
-        )
+        paths = list(self.proposers.paths(lattice, typed, check, len(self._visibility.failed)))
+        found = list(self._measured(paths, seen))
         if models is None or is_settled(found) or not lattice.is_whole:
             return found
         texts = [proposal.text for proposal in models.propose(lattice.text)[:MOST_JUDGED]]
-        found += self._measured(self.proposers.paths_to(lattice, typed, texts, check))
+        found += self._measured(self.proposers.paths_to(lattice, typed, texts, check), seen)
         return judged(models, lattice.text, found)
 
     @cached_property
     def _comparison(self) -> Comparison:
         return Comparison(self.corpus, self.lattice, self._typed, self.check, self._ngrams.hidden)
 
-    def _measured(self, paths: Iterable[Path]) -> Iterator[tuple[Candidate, Features]]:
+    def _measured(
+        self, paths: Iterable[Path], seen: set[tuple[int, ...]]
+    ) -> Iterator[tuple[Candidate, Features]]:
         for path in paths:
-            if (entries := tuple([arc.entry for arc in path])) not in self._seen:
-                self._seen.add(entries)
+            if (entries := tuple([arc.entry for arc in path])) not in seen:
+                seen.add(entries)
                 candidate = make_candidate(self.corpus, self.lattice.text, path, self.check, self._visibility)
                 if candidate and not self.rules.forbids(self.lattice.text, candidate.text):
                     yield candidate, self._comparison.features(candidate)
@@ -92,7 +93,7 @@ class Correction:
         low_risk = (
             score >= LOW_RISK
             and all(map(languages.is_common, each.words))
-            and all(self.lattice.is_free(edit.start, edit.end) for edit in each.edits)
+            and not any(self.lattice.protection(edit.start, edit.end) for edit in each.edits)
             and not touches_quantity(self.lattice.text, each.text, languages)
         )
         return Offer(

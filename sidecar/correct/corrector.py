@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 from sidecar.corpus.corpus import Corpus
 from sidecar.correct.any_word import between_spaces, combined
 from sidecar.correct.correction import Correction
-from sidecar.correct.guard import identifier_spans
+from sidecar.correct.guard import Protection, protected_spans
 from sidecar.correct.hit_check import HitCheck, NoHitCheck
 from sidecar.correct.propose import Proposers
 from sidecar.correct.propose.lattice import Lattice
+from sidecar.correct.rank import TREES, scored
 from sidecar.correct.rank.letters import spelling_log_probability
 from sidecar.correct.rules import NO_RULES, Rules
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Matching, Policy, Suggestion
@@ -19,8 +20,6 @@ from sidecar.text.tokens import Token, tokenize
 
 if TYPE_CHECKING:
     from sidecar.models.models import Models
-
-_REAL_WORD = -14.0
 
 
 class Corrector:
@@ -38,6 +37,7 @@ class Corrector:
             languages.log_probability("a", script)
         languages.is_common("")
         spelling_log_probability("a", languages)
+        scored({}, (TREES,))
         corpus.evidence([0])
         corpus.longest_ngrams([0])
         # Between them these reach the other kernels, whatever the index holds.
@@ -107,10 +107,7 @@ class Corrector:
     ) -> Correction:
         text = text if len(text) <= MAX_QUERY_LENGTH else ""
         tokens, languages = tokenize(text), self.corpus.languages
-        # Only the word lists say what is a word, since the corpus would tell of hidden documents.
-        identifiers = identifier_spans(
-            text, lambda w: languages.log_probability(w.lower(), Script.LATIN) > _REAL_WORD
-        )
-        lattice = Lattice(text, part or tokens, [*identifiers, *rules.whitelist.spans(tokens)], languages)
+        listed = [(span, Protection.FIXED) for span in rules.whitelist.spans(tokens)]
+        lattice = Lattice(text, part or tokens, [*protected_spans(text, rules.codes), *listed], languages)
         check = self._check(in_a_row=matching is Matching.PHRASE)
         return Correction(self.corpus, self._proposers, self.models, lattice, check, rules, visibility)

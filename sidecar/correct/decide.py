@@ -8,8 +8,8 @@ from rapidfuzz.distance import OSA
 
 from sidecar.correct.candidate import Candidate
 from sidecar.correct.hit_check import HitCheck
-from sidecar.correct.rank import logit
-from sidecar.correct.rank.features import Features
+from sidecar.correct.propose.lattice import Lattice
+from sidecar.correct.rank import Features
 from sidecar.correct.suggestion import MAX_SUGGESTIONS, Policy
 from sidecar.languages.slips import Kind
 from sidecar.text.fold import fold
@@ -35,22 +35,24 @@ class Decision(NamedTuple):
 
 
 def decide(
-    typed: str, found: list[tuple[Candidate, Features]], policy: Policy, check: HitCheck
+    lattice: Lattice, found: list[tuple[Candidate, Features]], policy: Policy, check: HitCheck
 ) -> Iterator[Decision]:
     """Best first. The typed query competes with the logit 0."""
     answers: dict[str, tuple[float, Candidate, Features]] = {}  # several paths to one answer add up
     for value, candidate, features in sorted([(odds_of(f), c, f) for c, f in found], key=lambda row: -row[0]):
         first = answers.get(candidate.key, (0.0, candidate, features))
-        # Of the forms of one stem, the nearest to what was typed is the one that was meant.
-        nearer = candidate.cost < first[1].cost and candidate.is_plain_form
+        # Of the forms of one stem, or the spacings of one word, the nearest to what was typed was meant.
+        nearer = candidate.cost < first[1].cost and (
+            candidate.is_plain_form or features.measures["same_letters"]
+        )
         answers[candidate.key] = (first[0] + value, candidate if nearer else first[1], first[2])
     ranked = sorted(answers.values(), key=lambda row: -row[0])
     odds = [row[0] for row in ranked]
-    strict = _strict_objections(typed, [row[1] for row in ranked]) if policy is Policy.STRICT else {}
+    strict = _strict_objections(lattice, [row[1] for row in ranked]) if policy is Policy.STRICT else {}
     objection = ""
     for i, (own, candidate, features) in enumerate(ranked):
         score = own / (1 + sum(odds))
-        if i == 0 and score < (least := check.threshold(policy, features.tables)):
+        if i == 0 and score < (least := check.threshold(policy)):
             objection = f"its score is under {least}"
         elif i and (objection or i >= MAX_SUGGESTIONS or score < LEAST_SCORE):
             objection = "another candidate is likelier"
@@ -61,11 +63,12 @@ def decide(
 
 
 def odds_of(features: Features) -> float:
-    return math.exp(min(logit(features), 200))
+    return math.exp(min(features.logit, 200))
 
 
-def _strict_objections(typed: str, ranked: list[Candidate]) -> dict[int, str]:
+def _strict_objections(lattice: Lattice, ranked: list[Candidate]) -> dict[int, str]:
     """By rank. The strict policy takes two candidates that are one edit away, and one that sounds alike."""
+    typed = lattice.text
     phonetic = [i for i, each in enumerate(ranked) if each.main_slip.kind in _PHONETIC]
     near = [
         i
@@ -79,4 +82,8 @@ def _strict_objections(typed: str, ranked: list[Candidate]) -> dict[int, str]:
         allowed, objection = [], "the query has two characters or fewer"
     elif len(near) > 2:
         allowed, objection = [], "more than two candidates are one edit away"
-    return {i: f"strict policy: {objection}" for i in range(len(ranked)) if i not in allowed}
+    objections = {i: objection for i in range(len(ranked)) if i not in allowed}
+    for i, each in enumerate(ranked):
+        if any(arc.kind != Kind.WIDTH and lattice.protection(arc.start, arc.end) for arc in each.slips):
+            objections[i] = "it changes a code or a name"
+    return {i: f"strict policy: {objection}" for i, objection in objections.items()}

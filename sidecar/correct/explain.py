@@ -39,7 +39,7 @@ def verdicts_of(
             Verdict(pinned.text, pinned.score, pinned.reason, shown, "it is pinned" if shown else _FORBIDDEN),
         )
     ranked = {each.text for each in found}
-    for each in corrector.correction(text).decisions(policy):
+    for each in corrector.correction(text, rules=Rules(codes=rules.codes)).decisions(policy):
         if each.candidate.text not in ranked:
             is_forbidden = rules.forbids(text, each.candidate.text)
             found.append(_verdict(each, _FORBIDDEN if is_forbidden else "it changes a whitelisted term"))

@@ -1,11 +1,10 @@
 """What the documents must hold of a candidate before it is ranked."""
 
 from sidecar.corpus.corpus import UNKNOWN, Evidence, Gap
+from sidecar.correct.rank import TREES
 from sidecar.correct.suggestion import Policy
 
-_THRESHOLDS = {Policy.BALANCED: 0.55, Policy.CAREFUL: 0.85, Policy.STRICT: 0.85}
-_HAN_THRESHOLD = 0.65
-"""For a change of Han characters, doubtful cases are too many for nine in ten to be right."""
+_THRESHOLDS = {Policy.BALANCED: 0.5, Policy.CAREFUL: 0.85, Policy.STRICT: 0.85}
 
 
 class HitCheck:
@@ -19,13 +18,12 @@ class HitCheck:
     def passed(self, evidence: Evidence) -> Evidence | None:
         return evidence if evidence.support and (evidence.edges is not None or not self.in_a_row) else None
 
-    def tables(self, own: tuple[str, ...], evidence: Evidence) -> tuple[str, ...]:
-        """The tables of weights for a candidate, given those of its kind."""
-        return ("all", *own)
+    def scorers(self, is_han: bool, evidence: Evidence) -> tuple[str, ...]:
+        return (TREES,)
 
-    def threshold(self, policy: Policy, tables: tuple[str, ...] = ()) -> float:
+    def threshold(self, policy: Policy) -> float:
         """The probability that a first suggestion needs."""
-        return max(_THRESHOLDS[policy], _HAN_THRESHOLD * ("han" in tables))
+        return _THRESHOLDS[policy]
 
 
 class NoHitCheck(HitCheck):
@@ -37,9 +35,9 @@ class NoHitCheck(HitCheck):
         n = len(evidence.gaps)
         return evidence if evidence.edges is not None else Evidence(0, n, None, [Gap.NONE] * n, [UNKNOWN] * n)
 
-    def tables(self, own: tuple[str, ...], evidence: Evidence) -> tuple[str, ...]:
-        return ("unchecked",) if "han" in own or not evidence.support else super().tables(own, evidence)
+    def scorers(self, is_han: bool, evidence: Evidence) -> tuple[str, ...]:
+        return ("unchecked",) if is_han or not evidence.support else (TREES,)
 
-    def threshold(self, policy: Policy, tables: tuple[str, ...] = ()) -> float:
+    def threshold(self, policy: Policy) -> float:
         """The papers count a miss and a wrong fix alike."""
-        return 0.2 if policy is Policy.BALANCED else super().threshold(policy, tables)
+        return 0.2 if policy is Policy.BALANCED else super().threshold(policy)

@@ -7,7 +7,8 @@ from sidecar.corpus.corpus import Corpus
 from sidecar.correct.candidate import Candidate
 from sidecar.correct.decide import Decision, odds_of
 from sidecar.correct.propose.lattice import Lattice, Path
-from sidecar.correct.rank.features import Comparison, Features
+from sidecar.correct.rank import Features, scored
+from sidecar.correct.rank.features import Comparison
 from sidecar.correct.visibility import Premise, Visibility
 
 _NOTICEABLE = 0.015
@@ -90,7 +91,7 @@ def premises_of(
             yield from candidate.premises
         if broken := ngrams.broken_by(candidate.slips):
             supposed = features.measures | comparison.features(candidate, broken).measures
-            best = odds_of(features._replace(measures=supposed))
+            best = odds_of(scored(supposed, features.scorers))
             if abs(best / (total - own + best) - own / total) > _NOTICEABLE if shown else best >= enough:
                 decisive += broken
     yield from ngrams.premises(decisive, comparison.words)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import regex
 
+from sidecar.correct.propose.words import STRAY_DIGIT
 from sidecar.correct.suggestion import Edit, apply_edits
 from sidecar.languages import Languages
 from sidecar.text.fold import fold
@@ -15,6 +16,7 @@ from sidecar.text.scripts import UNSPACED
 _LETTER = rf"[\p{{L}}--[{UNSPACED}]]"
 _ROMAN_OR_SIZE = regex.compile(r"[ivx]{2,}|(?!liv$)c?(?:xc|xl|l)x{0,3}(?:ix|iv|v?i{0,3})(?<=...)|x+[sl]")
 _NOT_A_NUMERAL_SIGN = regex.compile(r"\P{Nl}+")
+_DIGITS = regex.compile(r"\d+")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 
 
@@ -81,8 +83,15 @@ def changes_quantity(typed: str, edits: Sequence[Edit], languages: Languages) ->
     """Whether the edits drop, alter, reorder or invent one."""
     meant = apply_edits(typed, edits)
     before, after = map(_reader(languages).quantities, (typed, meant))
-    if before == after or (len(meant) < len(typed) and fold(typed).replace(" ", "") == fold(meant)):
-        return False  # The second is a join: `some one` → `someone`.
+    if before == after:
+        return False
+    if len(meant) < len(typed) and _unspaced(typed) == _unspaced(meant):  # `some one` → `someone`
+        return _DIGITS.findall(fold(typed)) != _DIGITS.findall(fold(meant))
+    for edit in edits:
+        if edit.replacement.isalpha() and STRAY_DIGIT.fullmatch(typed[edit.start : edit.end]):
+            before = _reader(languages).quantities(
+                typed.replace(typed[edit.start : edit.end], edit.replacement)
+            )
     old = " ".join([typed[edit.start : edit.end] for edit in edits])
     new = " ".join([edit.replacement for edit in edits])
     come: list[_Quantity] = []
@@ -98,6 +107,10 @@ def changes_quantity(typed: str, edits: Sequence[Edit], languages: Languages) ->
     return any(
         (gone or each.rule is _Rule.FIXED) and not _is_said(each, old, languages) for each in come + after
     )
+
+
+def _unspaced(text: str) -> str:
+    return fold(text).replace(" ", "").replace("-", "")
 
 
 def touches_quantity(typed: str, meant: str, languages: Languages) -> bool:

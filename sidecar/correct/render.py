@@ -42,9 +42,13 @@ def render(corpus: Corpus, typed: str, path: Path, gaps: list[int]) -> Rendering
         k, start, touches = len(pieces), arc.start, before is not None and before.end == arc.start
         new, own = _spell(corpus, typed, arc)
         if arc.entry == NOTHING and pieces:
+            start = (
+                before.end if before and pieces[-1].script.is_spaced else start
+            )  # with the space before it
             pieces[-1] = pieces[-1]._replace(changed=True)
         elif own and before and before.entry == NOTHING:
             own[0] = own[0]._replace(changed=True)
+            start = start if pieces else before.end
         if own and (len(own) > 1 or own[0].token != arc.entry):
             phrases[range(k, k + len(own))] = corpus.spelling(arc.entry)
         if own and before and pieces:
@@ -65,8 +69,15 @@ def _spell(corpus: Corpus, typed: str, arc: Arc) -> tuple[str, list[Piece]]:
         return old, [_piece(arc.entry, old, changed=False)]
     tokens, spelling = corpus.tokens_of(arc.entry), corpus.spelling(arc.entry)
     if tokens == [arc.entry]:
-        new = _in_width_of(old, spelling) if arc.kind == Kind.WIDTH else _in_case_of(old, spelling)
+        new = _in_width_of(old, spelling) if arc.kind == Kind.WIDTH else _in_case_of(old or typed, spelling)
         return new, [_piece(arc.entry, new)]
+    if arc.kind == Kind.SPLIT:
+        spelling = "-".join(
+            [
+                _in_case_of(old if i == 0 or old.isupper() else old.lower(), part)
+                for i, part in enumerate(spelling.split("-"))
+            ]
+        )
     new = _between(typed[: arc.start], spelling, typed[arc.end :])
     return new, [_piece(token, corpus.spelling(token)) for token in tokens]
 

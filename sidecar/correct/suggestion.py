@@ -19,6 +19,13 @@ class Matching(Enum):
     PHRASE = "phrase"
 
 
+class Codes(Enum):
+    """Whether a slip in the letters of a code or a name is mended: `iphnoe15`, `sql_mdoe`."""
+
+    KEEP = "keep"
+    SUGGEST = "suggest"
+
+
 class Policy(Enum):
     """How readily to suggest."""
 

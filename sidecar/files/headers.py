@@ -140,9 +140,9 @@ def _is_respelling(typed: str, fix: str) -> bool:
         return True
     if typed.isascii():
         return False
-    from pypinyin import lazy_pinyin
+    from sidecar.languages import languages_of
 
-    return OSA.normalized_similarity("".join(lazy_pinyin(typed)), "".join(lazy_pinyin(fix))) > 0.6
+    return languages_of(("en", "zh")).sound_distance(typed, fix) < 0.4
 
 
 def _script(text: str) -> set[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 
 import regex
+from rapidfuzz.distance import OSA
 
 from sidecar.languages.chinese import Chinese
 from sidecar.languages.english import English, European
@@ -32,6 +33,7 @@ class Languages:
         self.first = self.all[0]
         self._same_letters = {old: new for each in self.all for old, new in each.same_letters.items()}
         self.log_probability = lru_cache(maxsize=1 << 15)(self._log_probability)
+        self._sound = lru_cache(maxsize=1 << 12)(lambda language, text: language.pronounce(text))
         self.is_common = lru_cache(maxsize=1 << 14)(self._is_common)
 
     def spelling_key(self, word: str) -> str:
@@ -58,6 +60,11 @@ class Languages:
 
     def words(self, tokens: list[Token]) -> list[range]:
         return self.cut(tokens, touching(tokens))[1]
+
+    def sound_distance(self, typed: str, meant: str) -> float:
+        """From 0 to 1, in whichever language they sound most alike. Plain letters are left to the first."""
+        speaking = [self.first] if (typed + meant).isascii() else self.own[1:] or self.own
+        return min([OSA.normalized_distance(self._sound(e, typed), self._sound(e, meant)) for e in speaking])
 
     def share_by_sound(self, text: str) -> float:
         return max([each.share_by_sound(text) for each in self.all])

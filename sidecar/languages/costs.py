@@ -25,6 +25,14 @@ RESPELT_WORD = 20
 """Only its width, its accents or its kind of kana differ."""
 SOUND_ALIKE_WORD = 110
 PLURAL = 15
+INFLECTION = 30
+VARIANT_WORD = 30
+UNLISTED_VARIANT = 25
+"""Added for katakana that sounds like another spelling, where the dictionary does not say that it is one."""
+REPEATED_SYLLABLE = 90
+ABBREVIATION = 120
+ANY_SHORT_WORD = 150
+"""One of up to three letters that is wrong, missing or extra."""
 SPLIT = 25
 """For each of the words that were run together."""
 JOIN = 40
@@ -38,6 +46,7 @@ DOUBT = 100
 
 # One character
 VARIANT_CHARACTER = 10
+RARE_VARIANT = 30
 HOMOPHONE = 45
 FUZZY_HOMOPHONE = 62
 MISTYPED_PINYIN = 85
@@ -62,6 +71,8 @@ READING = 20
 OTHER_READING = 20
 """Added for a reading that the dictionary has, but did not choose for the context."""
 CONVERSION = 45
+SAME_CONSONANTS = 200
+"""All that a foreign word shares with its katakana."""
 INPUT_MODE = 20
 ALL_KANA_INPUT_MODE = 60
 

@@ -163,6 +163,10 @@ class Language:
         """A guess that also serves for a misspelt word. Empty if it does not look like a plural."""
         return ""
 
+    def inflections(self, word: str) -> Iterable[str]:
+        """The other forms of a word, for an index that does not stem."""
+        return ()
+
     def sound_key(self, word: str) -> str:
         """The same for words that sound alike."""
         return word
@@ -191,6 +195,14 @@ class Language:
 
     def share_by_sound(self, text: str) -> float:
         """How much of a text could spell out the sound of other characters."""
+        return 0.0
+
+    def pronounce(self, text: str) -> str:
+        """In letters, of which similar sounds share many."""
+        return self.sound_key(text)
+
+    def likeness(self, char: str, other: str) -> float:
+        """Of the shapes of two characters, from 0 to 1."""
         return 0.0
 
     def says(self, text: str, number: str, unit: str) -> bool:

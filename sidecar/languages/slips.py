@@ -41,6 +41,12 @@ class Kind(IntEnum):
     SPLIT = 16
     JOIN = 17
     WORD_ORDER = 18
+    INFLECTION = 19
+    """batteries → battery"""
+    VARIANT = 20
+    """ディレクトリー → ディレクトリ, 高橋 → 髙橋"""
+    ABBREVIATION = 21
+    """dept → department"""
 
 
 BY_SOUND = frozenset({Kind.PINYIN, Kind.INITIALS, Kind.READING})

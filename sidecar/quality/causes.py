@@ -8,7 +8,7 @@ import msgspec
 
 from sidecar.correct.corrector import Corrector
 from sidecar.correct.explain import Verdict, verdicts_of
-from sidecar.correct.guard import identifier_spans
+from sidecar.correct.guard import Protection, protected_spans
 from sidecar.correct.rules import Rules
 from sidecar.correct.suggestion import Policy
 from sidecar.errors import UserError
@@ -103,7 +103,10 @@ def diagnose(correctors: Sequence[Corrector], rules: Rules, text: str) -> Diagno
         return Diagnosis("misspelling", f"“{offered[0].text}” is likely, but was not shown")
     if found([text]):
         return Diagnosis("filtered", "a document holds all these words")
-    meant = [*identifier_spans(text, lambda _: True), *rules.whitelist.spans(tokens)]
+    meant = [
+        *(span for span, level in protected_spans(text) if level > Protection.MENDABLE),
+        *rules.whitelist.spans(tokens),
+    ]
     languages = languages_of(
         tuple(sorted({code for each in correctors for code in each.corpus.facts.languages}))
     )

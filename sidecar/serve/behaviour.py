@@ -7,7 +7,7 @@ from enum import Enum
 from typing import Any
 
 from sidecar.cluster.mapping import matches
-from sidecar.correct.suggestion import Policy
+from sidecar.correct.suggestion import Codes, Policy
 from sidecar.errors import UserError
 
 
@@ -32,6 +32,7 @@ class Behaviour:
     policy: Policy = Policy.BALANCED
     trigger: Trigger = Trigger.ZERO_HITS
     suggester: str = "did_you_mean"
+    codes: Codes = Codes.KEEP
     recorded: bool = True
 
     @staticmethod
@@ -44,6 +45,7 @@ class Behaviour:
             max((one.policy for one in each), key=list(Policy).index),
             min((one.trigger for one in each), key=list(Trigger).index),
             each[0].suggester,
+            min((one.codes for one in each), key=list(Codes).index),
         )
 
     def asked(self, header: str) -> "Behaviour":
@@ -104,6 +106,7 @@ def _suggester(text: str) -> str:
 
 _READERS: dict[str, Callable[[str], object]] = {
     "mode": _choice(Mode),
+    "codes": _choice(Codes),
     "policy": _choice(Policy),
     "trigger": _choice(Trigger),
     "suggester": _suggester,

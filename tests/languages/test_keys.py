@@ -23,7 +23,16 @@ def test_long_vowels_are_set_aside_only_in_the_key():
     assert kana.sounds("ビール") != kana.sounds("ビル")
 
 
-@pytest.mark.parametrize(("shown", "keys"), [("どｃけｒ", "docker"), ("へっぉ", "hello"), ("ふぃぇ", "file")])
+@pytest.mark.parametrize(
+    ("shown", "keys"),
+    [
+        ("どｃけｒ", "docker"),
+        ("へっぉ", "hello"),
+        ("ふぃぇ", "file"),
+        ("めてょｄ", "method"),
+        ("でぇて", "delete"),
+    ],
+)
 def test_keys_typed_with_the_ime_on(shown, keys):
     assert keys in kana.keystrokes(shown)
 

@@ -11,7 +11,7 @@ from sidecar.languages import costs
 from sidecar.languages.slips import Kind, Option, pack
 from sidecar.text.tokens import Token, tokenize
 
-FROM_LATTICE = 6
+FROM_LATTICE = 8
 FROM_DOUBT = 2
 MARGIN = 12.0
 _LONGEST_ROTATED = 12
@@ -47,7 +47,7 @@ class Proposers:
         yield from lattice.best_paths(corpus, FROM_LATTICE + hidden, margin, held=held, doubting=False)
         if any(doubts):
             yield from lattice.best_paths(corpus, FROM_DOUBT + hidden, margin, held=held, doubting=True)
-        if lattice.letters > 2 and not all(token.script.is_word for token in lattice.tokens):
+        if lattice.letters > 2 and len(lattice.tokens) > 1:
             yield from self._texts.from_documents(lattice, typed)
         if (
             check.in_a_row

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sidecar.corpus.corpus import Corpus, Graph
+from sidecar.correct.guard import Protection
 from sidecar.languages import Languages
 from sidecar.languages.language import Language
 from sidecar.languages.slips import Fit, Kind, Option, Options, pack, unpack
@@ -34,14 +35,16 @@ Path = list[Arc]
 class Lattice:
     """Over some tokens of a text, usually all. It is the `Query` that the languages propose into."""
 
-    def __init__(self, text: str, tokens: list[Token], protected: list[Span], languages: Languages) -> None:
+    def __init__(
+        self, text: str, tokens: list[Token], protected: list[tuple[Span, Protection]], languages: Languages
+    ) -> None:
         self.text, self.tokens, self._languages = text, tokens, languages
         self.letters = sum([len(token.text) for token in tokens])
         self.rivals = [0] * len(tokens)
         """By token, how many others the documents have in its place: 如何包饺子, 如何包粽子."""
         self._protected = bytearray(len(text))
-        for start, end in protected:
-            self._protected[start:end] = b"\1" * (end - start)
+        for (start, end), protection in protected:
+            self._protected[start:end] = [protection] * (end - start)
         self._following = list(range(len(text) + 1))  # past spaces and punctuation
         for token, start in zip(tokens, [*(token.start for token in tokens[1:]), len(text)], strict=False):
             self._following[token.end] = start
@@ -61,16 +64,24 @@ class Lattice:
         later = self._languages.all[self._languages.all.index(language) + 1 :]
         return language in self._languages.own and self._marking.isdisjoint(later)
 
-    def is_free(self, start: int, end: int) -> bool:
-        """An empty span may change, unless it is inside a protected one."""
+    def protection(self, start: int, end: int) -> int:
+        """The strictest in the span. An empty one has that of a token which it is inside."""
         if start == end:
-            return not all(self._protected[start - 1 : end + 1])
-        return self._protected.find(1, start, end) < 0
+            return min(self._protected[max(start - 1, 0) : end + 1])
+        return max(self._protected[start:end])
+
+    def is_free(self, start: int, end: int) -> bool:
+        return self.protection(start, end) <= Protection.MENDABLE
 
     def propose(self, start: int, end: int, options: Options) -> None:
-        """A protected span takes only the options that keep it, or change its width."""
-        if options and not self.is_free(start, end):
-            options = pack(option for option in unpack(options) if option.kind in (Kind.KEEP, Kind.WIDTH))
+        """A protected span takes only the options that its protection allows."""
+        if options and (protection := self.protection(start, end)) > Protection.MENDABLE:
+            respaced = (Kind.SPLIT, Kind.JOIN) if protection == Protection.RESPACEABLE else ()
+            options = pack(
+                each
+                for each in unpack(options)
+                if each.kind in (Kind.KEEP, Kind.WIDTH) or (each.kind in respaced and each.fit == Fit.EXACT)
+            )
         if options:
             first, width = len(self._options) // _SIZE, _WIDTHS.get(options[_KIND], _SLIP_WIDTH)
             self._groups.append((start, end, self._following[end], first, len(options) // _SIZE, width))

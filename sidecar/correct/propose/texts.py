@@ -6,6 +6,7 @@ from rapidfuzz.distance import OSA, Levenshtein
 
 from sidecar.corpus.corpus import NOTHING, UNKNOWN, Corpus, Filling
 from sidecar.correct.propose.lattice import Arc, Lattice, Path
+from sidecar.correct.propose.titles import near_titles
 from sidecar.correct.propose.words import far_slip
 from sidecar.languages import costs
 from sidecar.languages.language import Proposer
@@ -32,11 +33,19 @@ class TextProposer:
                 )
 
     def from_documents(self, lattice: Lattice, typed: Path) -> Iterator[Path]:
-        entries, slack = [arc.entry for arc in typed], 1 + (len(typed) >= 5) + (len(typed) >= 10)
+        entries, n, in_words = (
+            [arc.entry for arc in typed],
+            len(typed),
+            all(t.script.is_word for t in lattice.tokens),
+        )
+        slack = 1 + (n >= 3) + (n >= 5) if in_words else 1 + (n >= 5) + (n >= 10)
         (fillings, titles), ranked = self._corpus.fillings(entries, slack), []
         for start, end, tokens, _ in fillings:
             if end - start == 1 and tokens:
                 lattice.rivals[start] += 1
+        if in_words:
+            yield from near_titles(self._corpus, lattice, typed, titles)
+            fillings, titles = [each for each in fillings if self._is_respelling(lattice, each)], []
         for start, end, tokens, fluency in sorted(fillings, key=_rough_cost)[: FROM_GAPS + 2]:
             if path := self.aligned(lattice, typed, [*entries[:start], *tokens, *entries[end:]]):
                 ranked.append((sum([arc.cost for arc in path]) - fluency, path))
@@ -45,6 +54,14 @@ class TextProposer:
             [(far, title) for title in titles if 1 < (far := OSA.distance(entries, title)) <= slack + 1]
         )
         yield from filter(None, (self.aligned(lattice, typed, title) for _, title in near[:FROM_TITLES]))
+
+    def _is_respelling(self, lattice: Lattice, filling: Filling) -> bool:
+        """With only its neighbours to speak for it, a word must at least be like the typed one."""
+        start, end, tokens, _ = filling
+        if not end - start == len(tokens) == 1:
+            return False
+        old, new = lattice.tokens[start].text.lower(), self._corpus.spelling(tokens[0]).lower()
+        return OSA.distance(old, new) <= min(len(old) // 2, 3)
 
     def aligned(self, lattice: Lattice, typed: Path, meant: list[int]) -> Path | None:
         """The path to these tokens. None if it changes what is protected, or adds or drops a whole word."""
@@ -67,8 +84,8 @@ class TextProposer:
     def _slip(self, lattice: Lattice, old: Token | None, entry: int, *, swapped: bool) -> Option | None:
         new = self._corpus.spelling(entry)
         if any(script and script.is_word for script in (old and old.script, script_of(new))):
-            cost = far_slip(old.text, new, self._corpus.languages) if old and not swapped else None
-            return Option(entry, cost, Kind.SPELLING) if cost else None
+            slip = far_slip(old.text, new, self._corpus.languages) if old and new and not swapped else None
+            return Option(entry, *slip) if slip and slip[1] is Kind.SPELLING else None
         if not old:
             return Option(entry, costs.MISSING_CHARACTER, Kind.MISSING)
         if not new:

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sidecar.correct.candidate import Candidate
-from sidecar.correct.rank import logit
-from sidecar.correct.rank.features import Features
+from sidecar.correct.rank import Features, scored
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ def open_models(folder: Path) -> "Models":
 
 def is_settled(found: list[tuple[Candidate, Features]]) -> bool:
     """Whether one candidate is far ahead of the typed query and of all others."""
-    first, second = sorted([0.0, 0.0, *(logit(features) for _, features in found)], reverse=True)[:2]
+    first, second = sorted([0.0, 0.0, *(features.logit for _, features in found)], reverse=True)[:2]
     return first - second > CERTAIN
 
 
@@ -37,7 +36,7 @@ def judged(
     models: "Models", typed: str, found: list[tuple[Candidate, Features]]
 ) -> list[tuple[Candidate, Features]]:
     """The same candidates. Those in the running gain the model's measures, and its table of weights."""
-    logits = [logit(features) for _, features in found]
+    logits = [features.logit for _, features in found]
     running = sorted((i for i, value in enumerate(logits) if value > HOPELESS), key=lambda i: -logits[i])[
         :MOST_JUDGED
     ]
@@ -46,12 +45,12 @@ def judged(
         return found
     found = found.copy()
     for i, score in zip(running, scores.candidates, strict=True):
-        candidate, (tables, measures) = found[i]
+        candidate, (measures, scorers, _) = found[i]
         if not math.isnan(score):
             more = {
                 "model_gain": math.asinh((score - scores.typed) / 3),
                 "model_doubts_typed": math.log1p(max(-scores.typed, 0)),
                 "model_doubts_meant": math.log1p(max(-score, 0)),
             }
-            found[i] = candidate, Features((*tables, f"{scores.model}_{tables[0]}"), measures | more)
+            found[i] = candidate, scored(measures | more, (*scorers, f"{scores.model}_{scorers[0]}"))
     return found

@@ -1,7 +1,7 @@
 """How much a string looks like a word: `zorbit` could be a name, and `sjot` could not."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from sidecar.kernels import Ints
 from sidecar.languages import Languages
 
 
+@lru_cache(maxsize=1 << 14)
 def spelling_log_probability(word: str, languages: Languages) -> float:
     rows = _rows(f" {languages.spelling_key(word)} ", languages)
     return sum(log_probabilities(_model(languages), rows)[1:])

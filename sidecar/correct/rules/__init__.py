@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from sidecar.correct.rules.pins import pinned_suggestion
 from sidecar.correct.rules.terms import Terms, Whitelist, key_of, phrases
-from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Suggestion
+from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Codes, Suggestion
 from sidecar.languages import Languages, languages_of
 from sidecar.text.fold import normal
 from sidecar.text.tokens import tokenize
@@ -69,6 +69,7 @@ class Rules:
     whitelist: Whitelist = field(default_factory=Whitelist)
     books: Sequence[Rulebook] = ()
     """The first one with a pin for a query wins."""
+    codes: Codes = Codes.KEEP
 
     @classmethod
     def of(cls, books: Sequence[Rulebook]) -> "Rules":

@@ -45,6 +45,12 @@ class Chinese(UnspacedLanguage):
     def listed_form(self, word: str) -> str:
         return "".join(map(characters.simplified, word))
 
+    def pronounce(self, text: str) -> str:
+        return characters.pinyin(text)
+
+    def likeness(self, char: str, other: str) -> float:
+        return characters.lookalikes(char).get(other, 0.0)
+
     def says(self, text: str, number: str, unit: str) -> bool:
         syllables = [*map(characters.pinyin, text)]
         return characters.pinyin(number) in (syllables if number.isascii() else "".join(syllables))

@@ -70,15 +70,26 @@ def common_form(char: str) -> str:
     return simplified(_converter("jp2t").convert(fold(char)))
 
 
+def zhuyin(syllable: str) -> str:
+    from pypinyin.style.bopomofo import converter
+
+    return str(converter.to_bopomofo(f"{syllable}1"))
+
+
 @cache
-def _lookalikes() -> dict[str, str]:
-    table = gzip.decompress(
-        files("sidecar.languages.chinese").joinpath("data/lookalikes.tsv.gz").read_bytes()
-    )
-    return {line[0]: line[2:] for line in table.decode().splitlines()}
+def _table(name: str) -> dict[str, str]:
+    """Each line's first character, with the rest of the line."""
+    table = gzip.decompress(files("sidecar.languages.chinese").joinpath(f"data/{name}").read_bytes())
+    return {line[0]: line[1:].lstrip("\t") for line in table.decode().splitlines()}
 
 
+def variants(char: str) -> str:
+    """Other ways to write it, besides the simplified, traditional and Japanese forms: 髙 for 高."""
+    return _table("variants.txt.gz").get(char, "")
+
+
+@lru_cache(maxsize=1 << 12)
 def lookalikes(char: str) -> dict[str, float]:
     """Han characters of a similar shape, each with a similarity from 0 to 1."""
-    chars, _, percents = _lookalikes().get(char, "").partition("\t")
+    chars, _, percents = _table("lookalikes.tsv.gz").get(char, "").partition("\t")
     return {other: int(percents[2 * i : 2 * i + 2]) / 100 for i, other in enumerate(chars)}

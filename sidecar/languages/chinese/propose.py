@@ -1,13 +1,14 @@
-"""Proposals of Han characters: for others by sound, shape and script, and for pinyin and initials."""
+"""Proposals of Han characters: for others by sound, shape and script, and for pinyin, initials and Zhuyin."""
 
+import re
 from collections import defaultdict
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 
 from rapidfuzz.distance import OSA
 
 from sidecar.languages import costs
-from sidecar.languages.chinese.characters import common_form, fuzzy, lookalikes, readings
+from sidecar.languages.chinese.characters import common_form, fuzzy, lookalikes, readings, variants, zhuyin
 from sidecar.languages.language import Language, Proposer, Query, Vocabulary
 from sidecar.languages.slips import Fit, Kind, Option, Options, pack, unpack
 from sidecar.text.fold import fold
@@ -15,6 +16,7 @@ from sidecar.text.scripts import Script
 from sidecar.text.tokens import Token
 
 MOST_INITIALS = 8
+_ZHUYIN = re.compile("[ㄅ-ㄩ]")
 _USUAL = 1.0
 """The rarity, in nats, of a reading that is still a usual one."""
 
@@ -46,7 +48,7 @@ class HanProposer(Proposer):
             if token.script is Script.HAN:
                 query.propose(token.start, token.end, self._confusions(token.text, mandarin))
             elif token.script is Script.LATIN and mandarin and self._by_sound:
-                self._pinyin(query, token)
+                (self._zhuyin if _ZHUYIN.match(token.text) else self._pinyin)(query, token)
 
     def slip(self, query: Query, typed: Token, entry: int) -> Option | None:
         if typed.script is not Script.HAN:
@@ -83,6 +85,8 @@ class HanProposer(Proposer):
                 _, by_sound, kind, _ = options.get(token) or Option(token, costs.UNLIKE_SHAPE, Kind.SHAPE)
                 cost = min(int(costs.UNLIKE_SHAPE - 100 * likeness), by_sound + costs.SHAPE_AND_SOUND)
                 options[token] = Option(token, max(cost, costs.SAME_SHAPE), kind)
+        for token in [self._tokens[other] for other in variants(char) if other in self._tokens]:
+            options[token] = Option(token, costs.RARE_VARIANT, Kind.VARIANT, Fit.UNUSUAL)
         for token in self._by_form.get(common_form(char), ()):
             kind = Kind.WIDTH if fold(self.vocabulary.spelling(token)) == fold(char) else Kind.SCRIPT
             options[token] = Option(token, costs.VARIANT_CHARACTER, kind, Fit.EXACT)
@@ -98,6 +102,17 @@ class HanProposer(Proposer):
                 option = Option(token, costs.PINYIN + rarity, Kind.PINYIN, fit)
             options[token] = min(option, options.get(token, option))
         return pack(options.values())
+
+    @cached_property
+    def _by_zhuyin(self) -> dict[str, str]:
+        return {zhuyin(syllable): syllable for each in self._by_sound.values() for _, syllable, _ in each}
+
+    def _zhuyin(self, query: Query, token: Token) -> None:
+        """Every syllable in the token, with or without its tone."""
+        for start in range(len(token.text)):
+            for end in range(start + 1, min(start + 4, len(token.text)) + 1):
+                if syllable := self._by_zhuyin.get(token.text[start:end].rstrip("ˉˊˇˋ")):
+                    query.propose(token.start + start, token.start + end, self._syllable(syllable))
 
     def _pinyin(self, query: Query, token: Token) -> None:
         """Every syllable in the token: the beam finds the cuts, and the Latin words that stand among them."""

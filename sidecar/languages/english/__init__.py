@@ -8,7 +8,7 @@ import jellyfish
 import Stemmer
 
 from sidecar.languages import costs
-from sidecar.languages.language import Language, Numbers, Pairs
+from sidecar.languages.language import UNLISTED, Language, Numbers, Pairs
 from sidecar.text.scripts import LETTER
 
 _VOWELS = "aeiouy"
@@ -19,6 +19,13 @@ _KEY_AT = {
 }
 _SOUND_ALIKE = [_VOWELS, "ckq", "csz", "fv", "gj", "mn", "dt", "bp", "bv", "lr", "uw", "il"]
 _STEMMER = Stemmer.Stemmer("porter", 0)
+_ENDINGS = [
+    pair.split(">")
+    for pair in ">s s>ses x>xes z>zes ch>ches sh>shes o>oes y>ies f>ves fe>ves man>men "
+    "child>children foot>feet tooth>teeth mouse>mice >'s >ed e>ed y>ied >ing e>ing".split()
+]
+_BASE = -15.0
+"""The least log-probability of a word that others are forms of."""
 _UNITS = [
     prefix + unit
     for prefix in ["", *"kilo centi milli micro nano mega giga tera".split()]
@@ -83,6 +90,23 @@ class English(European):
         if len(word) < 5 or not word.endswith("s") or word.endswith("ss"):
             return ""
         return word[:-3] + "y" if word.endswith("ies") else word[:-1]
+
+    def inflections(self, word: str) -> Iterable[str]:
+        """By its ending, as far as the word list knows the result."""
+        bases = {
+            word,
+            *(word.removesuffix(ending) + base for base, ending in _ENDINGS if word.endswith(ending)),
+        }
+        bases |= {base[:-1] for base in bases - {word} if base[-2:-1] == base[-1:]}  # stopped
+        bases = {
+            base
+            for base in bases
+            if len(base) > 2 and (base == word or self.words.get(base, UNLISTED) > _BASE)
+        }
+        forms = {
+            base.removesuffix(old) + new for base in bases for old, new in _ENDINGS if base.endswith(old)
+        }
+        return sorted(form for form in (bases | forms) - {word} if form in self.words and word in self.words)
 
     def sound_key(self, word: str) -> str:
         return jellyfish.metaphone(word)

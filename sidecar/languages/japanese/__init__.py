@@ -64,6 +64,9 @@ class Japanese(UnspacedLanguage):
     def share_by_sound(self, text: str) -> float:
         return kana.share_by_sound(text)
 
+    def pronounce(self, text: str) -> str:
+        return kana.sounds(text if kana.share_by_sound(text) == 1 else dictionary.spoken(text))
+
     def says(self, text: str, number: str, unit: str) -> bool:
         spoken = dictionary.spoken(text)
         sounds = f"{kana.sound_key(spoken)} {kana.sound_key(text)} {kana.sounds(spoken)}"

@@ -69,3 +69,11 @@ def readings(word: str) -> tuple[str, ...]:
     return tuple(
         dict.fromkeys(sound_key(entry.reading_form()) for entry in _dictionary().lookup(encodable(word)))
     )
+
+
+@lru_cache(maxsize=1 << 16)
+def normal_forms(word: str) -> tuple[str, ...]:
+    """The dictionary's own spelling of it: 申し込み for 申込み, and プリンター for プリンタ and `printer`."""
+    return tuple(
+        dict.fromkeys(entry.normalized_form() for entry in _dictionary().lookup(encodable(word.lower())))
+    )

@@ -22,6 +22,7 @@ _TO_ROMAJI = str.maketrans(_ROMAJI | {"ゔ": "vu", "を": "wo", "っ": "ッ", "�
 _GLIDE = re.compile(r"(?<=[^aiueo])[aiueo]x(?=y?[aiueo])")
 _DOUBLING = re.compile("ッ+(.)?|([aiueo])-+")
 _SILENT = re.compile(r"[\W_]+")
+_GLIDING = re.compile(r"(?<=[iue])[yw](?=[ao])|(?<=[aiueo])u(?=[ieo])|(?<![aiueo])u(?=[ieo])|w(?=[ieo])")
 _DOUBLED = re.compile(r"([a-z])(?=\1)")
 # Hepburn and Kunrei, and the particles は, へ and を, meet in one spelling.
 _SAME_SOUND = [
@@ -105,6 +106,20 @@ def sound_key(text: str) -> str:
     return _DOUBLED.sub("", sounds(text))
 
 
+def loanword_key(text: str) -> str:
+    """The same for the usual ways to write one foreign word: ビューアー and ビューワ."""
+    return _DOUBLED.sub(
+        "", _GLIDING.sub("", sound_key(text)).replace("ti", "te").replace("di", "de").replace("hu", "h")
+    )
+
+
+def consonants(text: str) -> str:
+    """What a foreign word and its katakana tend to share."""
+    return _DOUBLED.sub(
+        "", re.sub("[aiueoywh]", "", sounds(text.lower().replace("x", "ks").replace("ph", "f")))
+    )
+
+
 def _double(found: re.Match[str]) -> str:
     return (found[1] or found[2] or "") * 2
 
@@ -120,9 +135,10 @@ def keystrokes(text: str) -> set[str]:
     kunrei = keys
     for hepburn, other in _KUNREI:
         kunrei = kunrei.replace(hepburn, other)
+    with_h = re.sub("(?<=[td])exy?(?=[aiueo])", "h", keys)  # てょ is typed `tho`.
     # A small vowel is typed with `l` (へっぉ, `hello`), or is part of a syllable (ふぃぇ, `file`).
     return {
         re.sub("x(?=[xaiueo])", "l", _GLIDE.sub("", each, glides))
-        for each in (keys, kunrei)
+        for each in (keys, kunrei, with_h)
         for glides in (-1, 1)
     }

@@ -1,5 +1,6 @@
 """Which Japanese words and titles can be found by their reading, and under which keys."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -7,7 +8,7 @@ from itertools import chain, pairwise, product
 
 import regex
 
-from sidecar.languages.costs import OTHER_READING
+from sidecar.languages.costs import OTHER_READING, UNLISTED_VARIANT
 from sidecar.languages.japanese import dictionary, kana
 from sidecar.languages.language import Key
 from sidecar.text.scripts import UNSPACED
@@ -17,9 +18,13 @@ LONGEST_TITLE = 60
 """A field of up to this many characters is a title, and can be typed as its reading."""
 MOST_VARIED = 100_000
 """Only so many titles, the shortest, get such readings too. A long one is near enough to its likeliest."""
+LONGEST_WORD = 24
+FEWEST_CONSONANTS = 4
 _MOST_VARIANTS = 8
 
 _KANJI = regex.compile(r"\p{Han}")
+_KATAKANA = regex.compile(r"[\p{Katakana}ー・ ]+")
+_ENGLISH = re.compile(r"(?<![\w.'])[a-z]{3,}(?![\w.'])", re.ASCII)
 _JAPANESE = regex.compile(f"[{UNSPACED}]")
 _is_japanese = lru_cache(maxsize=1 << 16)(_JAPANESE.search)
 # Long text is read in these chunks, which repeat so often that few of them need the dictionary.
@@ -34,7 +39,7 @@ def phrases_by_reading(fields: Sequence[str]) -> Iterator[tuple[str, Iterable[Ke
     whole = {field.strip() for field in fields if not field.isascii()}
     for field in fields:
         if len(field) <= LONGEST_TITLE:
-            titles[field.strip()] += 1
+            titles[field.strip().rstrip(" :：")] += 1  # The colon after a label is not part of its name.
         else:
             chunks.update(_CHUNK.findall(field))
     counts: Counter[str] = Counter()
@@ -56,6 +61,9 @@ def phrases_by_reading(fields: Sequence[str]) -> Iterator[tuple[str, Iterable[Ke
         if _JAPANESE.search(text):
             counts[text] += count
             keys[text][kana.sound_key(reading)] = 0
+    english = Counter(word for field in fields for word in _ENGLISH.findall(field.lower()))
+    for word, _ in english.most_common():
+        yield word, [("variants", form, 0) for form in dictionary.normal_forms(word) if not form.isascii()]
     for kanji in sorted(filter(_KANJI.match, set("".join(counts)))):
         counts[kanji] += 0
     for text, _ in counts.most_common():
@@ -63,9 +71,26 @@ def phrases_by_reading(fields: Sequence[str]) -> Iterator[tuple[str, Iterable[Ke
         for key in dictionary.readings(text) if len(text) <= 4 and _KANJI.search(text) else ():
             own.setdefault(key, OTHER_READING)
         found = [("readings", key, cost) for key, cost in own.items()]
+        found += [("variants", *each) for each in variant_keys(text)]
+        if (
+            text in whole
+            and _KATAKANA.fullmatch(text)
+            and len(key := kana.consonants(text)) >= FEWEST_CONSONANTS
+        ):
+            found.append(("consonants", key, 0))
         if text in whole and len(pieces(text)) > 1:
             found.append(("titles", kana.title_key(text), 0))
         yield text, found
+
+
+def variant_keys(word: str) -> list[tuple[str, int]]:
+    """Those of the lexicon `variants`, which the spellings of one word share, with their costs."""
+    if not 1 < len(word) <= LONGEST_WORD:
+        return []
+    loanword = (
+        [(kana.loanword_key(word), UNLISTED_VARIANT)] if len(word) > 2 and _KATAKANA.fullmatch(word) else []
+    )
+    return [*((form, 0) for form in dictionary.normal_forms(word)), *loanword]
 
 
 def _title_keys(words: list[dictionary.Word]) -> Iterator[tuple[str, int]]:

@@ -9,8 +9,10 @@ import regex
 
 from sidecar.languages import costs
 from sidecar.languages.japanese import dictionary, kana
+from sidecar.languages.japanese.lexicons import variant_keys
 from sidecar.languages.language import Language, Match, Proposer, Query, Vocabulary
 from sidecar.languages.slips import Fit, Kind, Option, Options, pack
+from sidecar.text.fold import fold
 from sidecar.text.scripts import Script
 from sidecar.text.tokens import Span, Token
 
@@ -26,6 +28,7 @@ class JapaneseProposer(Proposer):
     def __init__(self, language: Language, vocabulary: Vocabulary, in_index: bool) -> None:
         super().__init__(language, vocabulary, in_index)
         self._conversions = lru_cache(maxsize=1 << 14)(self._conversions_of)
+        self._variants = lru_cache(maxsize=1 << 14)(self._variants_of)
 
     def propose(self, query: Query) -> None:
         tokens, text = query.tokens, query.text
@@ -39,6 +42,8 @@ class JapaneseProposer(Proposer):
             for (first, last), options in self._words(text[start:end]).items():
                 query.propose(start + first, start + last, pack(options))
         for i, token in enumerate(tokens):
+            for final in tokens[i : i + (2 if token.script.is_word else LONGEST_CONVERSION + 1)]:
+                query.propose(token.start, final.end, self._variants(text[token.start : final.end]))
             if query.letters > 2 and token.text in self._kana_slips:
                 query.propose(token.start, token.end, self._kana_slips[token.text])
             for final in tokens[i : i + LONGEST_CONVERSION] if token.script is Script.HAN else ():
@@ -64,6 +69,14 @@ class JapaneseProposer(Proposer):
             for typed in [*self.language.alphabet, *map(chr, kana.TO_HIRAGANA)]
         }
 
+    def _variants_of(self, word: str) -> Options:
+        """Other spellings of the word, and English for its katakana and back."""
+        found = [each for key, _ in variant_keys(word) for each in self.vocabulary.similar("variants", key)]
+        others = {
+            e.entry: e for e in reversed(found) if fold(self.vocabulary.spelling(e.entry)) != fold(word)
+        }
+        return pack(_option(each, costs.VARIANT_WORD, Kind.VARIANT) for each in others.values())
+
     def _conversions_of(self, word: str) -> Options:
         found = (
             each for key in dictionary.readings(word) for each in self.vocabulary.similar("readings", key)
@@ -76,11 +89,7 @@ class JapaneseProposer(Proposer):
 
     def _titles(self, text: str, has_kanji: bool) -> Iterator[Option]:
         """By the text's sound: as written, and as the dictionary reads its kanji, numbers and English."""
-        # English words that the documents have as one word are a wrong split, and no reading of katakana.
-        is_split = (
-            text.isascii() and " " in text and self.vocabulary.token(text.lower().replace(" ", "")) >= 0
-        )
-        keys = set() if is_split else {kana.sound_key(dictionary.spoken(text))}
+        keys = {kana.sound_key(dictionary.spoken(text))}
         if not has_kanji:
             keys.add(kana.sound_key(text))
         spelling = kana.spelling_key(text)
@@ -94,6 +103,8 @@ class JapaneseProposer(Proposer):
                         yield Option(found.entry, costs.RESPELT_WORD, Kind.SCRIPT, Fit.EXACT)
                 elif not (title.isascii() and (has_kanji or text.isascii())):
                     yield _option(found, cost, kind)
+        for found in self.vocabulary.similar("consonants", kana.consonants(text)) if text.isascii() else ():
+            yield Option(found.entry, costs.SAME_CONSONANTS, Kind.READING)
         # A slip can fall between two tokens, or change where they are cut: ネのコ手 → ネコの手.
         if len(key := kana.title_key(text)) >= SHORTEST_TITLE and not text.isascii():
             near = self.vocabulary.similar("titles", key, costs.ONE_SLIP, titles=True)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sidecar.corpus import store
 from sidecar.errors import UserError
@@ -36,7 +37,7 @@ class Scopes:
             raise NotServed(reason, loading=not self._snapshots.started)
         return Scope(
             [each.corrector for each in found.values()],
-            lists.rules([*target.names, *found]),
+            replace(lists.rules([*target.names, *found]), codes=target.behaviour.codes),
             target.schema,
             target.behaviour.asked(asked_mode),
             next(iter(found), ""),

@@ -1,0 +1,47 @@
+"""Gradient-boosted trees, as plain arrays. tools/train_ranker.py makes them."""
+
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sidecar.kernels import Floats, Ints, Kernel
+
+LEAF = -1
+
+
+class Trees(NamedTuple):
+    """All but `roots` are by node."""
+
+    roots: Ints
+    measure: Ints
+    """The one that it tests, or `LEAF`."""
+    threshold: Floats
+    left: Ints
+    """The child for a value up to the threshold. The other child follows it."""
+    value: Floats
+    """Its share of the logit. That of an inner node is the mean of its leaves'."""
+
+
+@cache
+def shipped() -> tuple[list[str], Trees]:
+    """With the names of the measures, in the order in which the trees number them."""
+    with files("sidecar.correct.rank").joinpath("trees.npz").open("rb") as file, np.load(file) as arrays:
+        return arrays["names"].tolist(), Trees(*(arrays[name] for name in Trees._fields))
+
+
+@Kernel
+def evaluate(trees: Trees, measures: Floats) -> tuple[float, NDArray[np.float64]]:
+    """The logit, and by measure how far the tests on it moved the logit."""
+    total, moves = 0.0, np.zeros(len(measures))
+    for root in trees.roots:
+        node = int(root)
+        while trees.measure[node] != LEAF:
+            measure = trees.measure[node]
+            child = int(trees.left[node]) + int(measures[measure] > trees.threshold[node])
+            moves[measure] += trees.value[child] - trees.value[node]
+            node = child
+        total += float(trees.value[node])
+    return total, moves
