@@ -35,7 +35,7 @@ FOLDS = 4
 ROUNDS = 600
 GROUP_WEIGHTS = {"real": 1.5, "cut": 0.5, "planted": 0.3, "moved": 0.05, "made": 0.03}
 # The suites with the most errors count for more, by (suite, whether the query is a typo).
-SUITE_WEIGHTS = {("zh-web", False): 2.0} | dict.fromkeys(
+SUITE_WEIGHTS = {("zh-web", False): 2.6} | dict.fromkeys(
     product(["en-shop", "ja-titles"], [False, True]), 2.0
 )
 TINY_INDEX, TINY_WEIGHT = np.log(3000), 0.25
@@ -181,7 +181,7 @@ def save(booster: lightgbm.Booster) -> None:
                 )
                 waiting += [node["left_child"], node["right_child"]]
     columns = map(
-        np.array, [roots, *zip(*nodes, strict=True)], [np.int32, np.int32, np.float32, np.int32, np.float32]
+        np.array, [roots, *zip(*nodes, strict=True)], [np.int32, np.int8, np.float32, np.int32, np.float32]
     )
     arrays = trees.Trees(*columns)._asdict()
     np.savez_compressed(Path(trees.__file__).with_name("trees.npz"), names=np.array([*MEASURES]), **arrays)
