@@ -10,6 +10,7 @@ from sidecar.cli.commands import Commands
 from sidecar.cli.editing import ListScope, Stores, counts_of, named, report, whoami
 from sidecar.cli.options import DATA, AsJson, argument, option
 from sidecar.cli.output import print_json
+from sidecar.errors import UserError
 from sidecar.lists.editor import Editor
 from sidecar.lists.entries import Entry, ListChange, ListKind
 from sidecar.lists.exchange import as_row
@@ -17,7 +18,7 @@ from sidecar.lists.file import FileStore
 from sidecar.times import format_time
 
 app = Commands()
-review = app.group("review", "Terms and pins that harvests propose.")
+review = app.group("review", "Terms and pins that harvests propose, and pairs that complaints hold back.")
 lists = app.group("lists", "The lists' change log and recovery.")
 
 
@@ -25,7 +26,7 @@ lists = app.group("lists", "The lists' change log and recovery.")
 def queue(stores: Stores, index: ListScope = None, json: AsJson = False) -> None:
     """Print the proposals, busiest first."""
     entries = stores.editor().entries(None, index, everything=True)
-    proposed = sorted((e for e in entries if e.state == "proposed" and not e.expired), key=lambda e: -e.count)
+    proposed = sorted((e for e in entries if e.awaits_review and not e.expired), key=lambda e: -e.count)
     if json:
         print_json([*map(as_row, proposed)])
     for entry in [] if json else proposed:
@@ -41,9 +42,13 @@ def _add_decision(name: str, decide: Callable[[Editor, list[Entry], str], ListCh
         pin: Annotated[
             bool, option("pin", "The pins proposed for these queries, rather than whitelist terms.")
         ] = False,
+        block: Annotated[bool, option("block", "Pairs that are held back, each as QUERY FIX.")] = False,
         json: AsJson = False,
     ) -> None:
-        entries = named(ListKind.PINNED if pin else ListKind.WHITELIST, terms, index)
+        if pin and block:
+            raise UserError("give --pin or --block, not both")
+        kind = ListKind.PINNED if pin else ListKind.BLOCKED if block else ListKind.WHITELIST
+        entries = named(kind, terms, index, paired=block)
         report(decide(stores.editor(), entries, whoami()), json)
 
 
@@ -62,7 +67,8 @@ def log(
     if json:
         print_json(changes)
     for change in [] if json else changes:
-        typer.echo(f"{format_time(int(change.time))}  {change.by}  {change.action}: {counts_of(change)}")
+        counts = f": {counts_of(change)}" if change.added or change.removed or change.proposed else ""
+        typer.echo(f"{format_time(int(change.time))}  {change.by}  {change.action}{counts}")
         for example in change.examples:
             typer.echo(f"    {example}")
 

@@ -13,9 +13,20 @@ from msgspec.structs import replace
 
 from sidecar.errors import UserError
 from sidecar.lists.edit import ListEdit
-from sidecar.lists.entries import MANUAL, Entry, EntryState, ListChange, ListKind, id_prefix
+from sidecar.lists.entries import (
+    COMPLAINTS,
+    EVERY_INDEX,
+    MANUAL,
+    Entry,
+    EntryState,
+    ListChange,
+    ListKind,
+    id_prefix,
+    make_entry,
+)
 from sidecar.lists.file import Busy, FileStore, Page
 from sidecar.lists.store import BATCH, KEPT_CHANGES, ListStore, Revision, follow
+from sidecar.text.fold import normal
 
 if TYPE_CHECKING:
     from sidecar.lists.redis import RedisStore
@@ -100,6 +111,39 @@ class Editor:
         """As `remove`, but only from the review queue."""
         return self._edit(entries, lambda named, old: _removed(named, _proposal(named, old)), "reject", by)
 
+    def hold_back(self, typed: str, suggested: str, scope: str, count: int, note: str) -> bool:
+        """Block a pair that drew complaints, and put it up for review, unless an admin has ruled on it."""
+        try:
+            block = make_entry(ListKind.BLOCKED, typed, suggested, scope=scope, source=COMPLAINTS, note=note)
+        except UserError:  # a query may be anything, and an entry may not
+            return False
+        rulings = [
+            replace(block, kind=kind, scope=each).id
+            for kind in (ListKind.BLOCKED, ListKind.PINNED)
+            for each in (block.scope, EVERY_INDEX)
+        ]
+
+        def settles(entry: Entry) -> bool:
+            if entry.kind is ListKind.BLOCKED:
+                return not entry.expired
+            return entry.until > time.time() and normal(entry.to) == normal(suggested)
+
+        def make() -> ListEdit:
+            edit, found = ListEdit(), self.store.get(rulings)
+            if not any(map(settles, filter(None, found))):
+                edit.set(found[0], replace(block, count=count))
+            return edit
+
+        return bool(self.change(make, "hold back", COMPLAINTS).added)
+
+    def record(self, action: str, scope: str, text: str, by: str) -> ListChange:
+        """Log something that changes no entry, such as a new tuning."""
+        change = ListChange(time.time(), by, action, 0, 0, 0, (text + (f" ({scope})" if scope else ""),))
+        while True:
+            self._check_not_lost()
+            if self._commit(self.store.head(), ListEdit(), change):
+                return change
+
     def change(self, make: Callable[[], ListEdit], action: str, by: str, dry_run: bool = False) -> ListChange:
         """Carry out an edit, all or nothing. It is made again if someone else changes the lists meanwhile."""
         while True:
@@ -107,11 +151,7 @@ class Editor:
             head = self.store.head()
             edit = make()
             change = edit.summary(action, by)
-            if dry_run or not (edit.put or edit.drop):
-                return change
-            steps = edit.steps(head, change)
-            if self.store.commit(head, steps):
-                self._secure(steps[-1].revision)
+            if dry_run or not (edit.put or edit.drop) or self._commit(head, edit, change):
                 return change
 
     def restore(self, by: str = "", force: bool = False) -> ListChange | None:
@@ -139,6 +179,12 @@ class Editor:
             return edit
 
         return self.change(make, action, by)
+
+    def _commit(self, head: Revision | None, edit: ListEdit, change: ListChange) -> bool:
+        steps = edit.steps(head, change)
+        if is_made := self.store.commit(head, steps):
+            self._secure(steps[-1].revision)
+        return is_made
 
     def _check_not_lost(self) -> None:
         if self._redis:
@@ -176,9 +222,9 @@ def _removed(named: Entry, old: Entry | None) -> Entry:
 
 
 def _proposal(named: Entry, old: Entry | None) -> Entry:
-    if not old or old.state is not EntryState.PROPOSED:
-        what = "pin" if named.kind is ListKind.PINNED else "term"
+    if not old or not old.awaits_review:
+        what = {ListKind.PINNED: "pin", ListKind.BLOCKED: "pair"}.get(named.kind, "term")
         raise UserError(f"the review queue of {named.scope or 'all indices'} has no {what} {named}")
-    if named.to and named.to != old.to:
+    if named.to and normal(named.to) != normal(old.to):
         raise UserError(f"the proposal has changed to {old}")
     return old

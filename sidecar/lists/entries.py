@@ -13,6 +13,8 @@ from sidecar.times import parse_time
 
 EVERY_INDEX = ""
 MANUAL = "manual"
+COMPLAINTS = "complaints"
+"""The source of a block that users' complaints put in force, and that no admin has reviewed yet."""
 HARVESTED = ("code:", "logs:")
 """How the name of a harvest's source begins. An entry from any other source is an admin's."""
 MAX_TERM_LENGTH = 256
@@ -57,7 +59,7 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     state: EntryState = EntryState.ACTIVE
     note: str = ""
     count: int = 0
-    """The searches behind a proposal."""
+    """The searches behind a proposal, or the complaints behind a pair that is held back."""
     changed: float = 0
     """When it was last written, which tells a restore the newer of two versions."""
 
@@ -81,6 +83,16 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
         return self.state is not EntryState.REMOVED and all(
             each.startswith(HARVESTED) for each in self.sources
         )
+
+    @property
+    def held_back(self) -> bool:
+        return (
+            self.kind is ListKind.BLOCKED and self.state is EntryState.ACTIVE and COMPLAINTS in self.sources
+        )
+
+    @property
+    def awaits_review(self) -> bool:
+        return self.state is EntryState.PROPOSED or self.held_back
 
     def __str__(self) -> str:
         return f"{self.term} → {self.to}" if self.to else self.term

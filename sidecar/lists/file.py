@@ -11,7 +11,7 @@ import msgspec
 
 from sidecar.errors import UserError
 from sidecar.files.private import provide_private
-from sidecar.lists.entries import Entry, EntryState, ListChange, ListKind, id_prefix
+from sidecar.lists.entries import COMPLAINTS, Entry, EntryState, ListChange, ListKind, id_prefix
 from sidecar.lists.store import BATCH, KEPT_CHANGES, KEPT_STEPS, ListStore, Revision, Step
 from sidecar.text.fold import encodable, normal
 
@@ -28,6 +28,9 @@ _SCHEMA = [
 ]
 _PUT = "REPLACE INTO entries VALUES (?, ?, ?, ?, ?)"
 _LAST = "\U0010ffff"
+_QUEUE = f"""id IN (SELECT id FROM entries INDEXED BY queue WHERE state = 'proposed' UNION ALL
+    SELECT id FROM entries WHERE id GLOB 'blocked*' AND state = 'active'
+    AND '{COMPLAINTS}' IN (SELECT value FROM json_each(CAST(entry AS TEXT), '$[4]')))"""
 
 _encode = msgspec.json.encode
 _entry = msgspec.json.Decoder(Entry).decode
@@ -79,8 +82,9 @@ class FileStore:
     def page(
         self, kind: ListKind | None, scope: str | None, state: EntryState, search: str, rows: range
     ) -> Page:
-        """The review queue comes busiest first, and a list by index and term."""
-        where = f"FROM entries WHERE state = '{EntryState(state)}' AND (expires IS NULL OR expires > ?)"
+        """The review queue has the held-back pairs first, then the busiest. A list goes by index and term."""
+        chosen = _QUEUE if state == EntryState.PROPOSED else f"state = '{EntryState(state)}'"
+        where = f"FROM entries WHERE {chosen} AND (expires IS NULL OR expires > ?)"
         values: list[object] = [time.time()]
         if prefix := id_prefix(kind, scope):
             where, values = f"{where} AND id > ? AND id < ?", [*values, prefix, prefix + _LAST]
@@ -92,7 +96,7 @@ class FileStore:
             where += f""" AND (instr(id, ?) AND instr(substr({rest}, instr({rest}, char(9))), ?)
                 OR id GLOB 'pinned*' AND instr(lower(json_extract(CAST(entry AS TEXT), '$[3]')), ?))"""
             values += [search] * 3
-        order = "count DESC, id" if state == EntryState.PROPOSED else "id"
+        order = "state, count DESC, id" if state == EntryState.PROPOSED else "id"
         query = f"SELECT entry {where} ORDER BY {order} LIMIT ? OFFSET ?"
         entries = self._rows(query, *values, len(rows), rows.start, decode=_entry)
         if len(entries) < len(rows) and (entries or not rows.start):
