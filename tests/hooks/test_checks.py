@@ -12,7 +12,7 @@ import pytest
 import servers
 
 from sidecar.deploy.plugin import build_plugin
-from sidecar.serve.proxy.checking import Checks
+from sidecar.serve.hook.checking import Checks
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
 HERE = Path(__file__).parent

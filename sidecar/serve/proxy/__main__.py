@@ -9,9 +9,9 @@ from aiohttp import http_parser, web, web_protocol
 from sidecar.cluster.connection import CONNECT_SECONDS
 from sidecar.processes import children
 from sidecar.serve.address import BACKLOG
+from sidecar.serve.hook.hook import Hook
 from sidecar.serve.proxy.correctors import Correctors
 from sidecar.serve.proxy.forward import Forwarder
-from sidecar.serve.proxy.hook import Hook
 from sidecar.serve.proxy.nodes import Nodes
 from sidecar.serve.proxy.upstream import Upstream
 from sidecar.serve.settings import ProxySettings
@@ -37,7 +37,7 @@ async def run(part: ProxySettings) -> None:
     # The engine accepts raw UTF-8 in a URL, as curl sends it. Of aiohttp's two parsers, only this one does.
     vars(web_protocol)["HttpRequestParser"] = http_parser.HttpRequestParserPy
     server = web.Server(
-        Forwarder(upstream, Hook(correctors, upstream, part.deadline)).handle,
+        Forwarder(upstream, Hook(correctors.pick, correctors.tally, part.deadline)).handle,
         handler_cancellation=True,  # The engine cancels a search whose connection closes.
         auto_decompress=False,
         access_log=None,

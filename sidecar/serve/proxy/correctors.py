@@ -1,22 +1,21 @@
-"""The proxy's connections to the correctors, and its reports to them. Java has Sidecar and Reporter."""
+"""The proxy's connections to the correctors, and its reports to them. Java has Sidecar."""
 
 import asyncio
-from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 
 import grpc
 
-from sidecar.query.limits import MAX_INDEX_LENGTH, MAX_PER_REPORT, MAX_REPLY_BYTES
+from sidecar.query.limits import MAX_REPLY_BYTES
+from sidecar.serve.hook.rescue import Ask
+from sidecar.serve.hook.tally import REPORT_SECONDS, Tally
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 from sidecar.serve.v1.didyoumean_pb2_grpc import DidYouMeanServiceStub
 
 if TYPE_CHECKING:
     from sidecar.serve.v1.didyoumean_pb2_grpc import DidYouMeanServiceAsyncStub
 
-_REPORT_SECONDS = 0.5
-_MAX_WATCHED = 16 * MAX_PER_REPORT
 _GONE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
 _CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),
@@ -59,26 +58,11 @@ class Connection:
 
 class Correctors:
     def __init__(self, addresses: Sequence[str]) -> None:
-        self.watched: set[str] = set()
-        """Names whose searches the sidecar wants to see even when they have hits."""
+        self.tally = Tally()
         self._connections = [*map(Connection, addresses)]
-        self._searches, self._empty = Counter[str](), Counter[str]()
-        self._outcomes: list[pb.Outcome] = []
 
-    def pick(self) -> Connection | None:
-        working = (each for each in self._connections if not each.down.is_set())
-        return min(working, key=lambda each: each.calls, default=None)
-
-    def count(self, index: str, *, empty: bool) -> None:
-        if index in self._searches or (
-            len(self._searches) < MAX_PER_REPORT and len(index) <= MAX_INDEX_LENGTH
-        ):
-            self._searches[index] += 1
-            self._empty[index] += empty
-
-    def add(self, outcome: pb.Outcome) -> None:
-        if len(self._outcomes) < MAX_PER_REPORT:
-            self._outcomes.append(outcome)
+    def pick(self) -> Ask | None:
+        return connection.rescue if (connection := self._least_busy()) else None
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -92,17 +76,12 @@ class Correctors:
 
     async def _keep_reporting(self) -> None:
         while True:
-            await asyncio.sleep(_REPORT_SECONDS)
-            if connection := self.pick():
+            await asyncio.sleep(REPORT_SECONDS)
+            if connection := self._least_busy():
                 with suppress(grpc.RpcError):
-                    await self._report(connection)
+                    report = self.tally.take()
+                    self.tally.learn(report, await connection.stub.Report(report, timeout=5))
 
-    async def _report(self, connection: Connection) -> None:
-        searches, empty, outcomes = self._searches, self._empty, self._outcomes
-        self._searches, self._empty, self._outcomes = Counter(), Counter(), []
-        counts = [
-            pb.Count(index=name, searches=number, empty=empty[name]) for name, number in searches.items()
-        ]
-        response = await connection.stub.Report(pb.ReportRequest(counts=counts, outcomes=outcomes), timeout=5)
-        kept = self.watched - searches.keys() if len(self.watched) <= _MAX_WATCHED else set()
-        self.watched = kept.union(response.watched)
+    def _least_busy(self) -> Connection | None:
+        working = (each for each in self._connections if not each.down.is_set())
+        return min(working, key=lambda each: each.calls, default=None)

@@ -8,10 +8,11 @@ from multidict import CIMultiDict
 from sidecar.cluster.connection import MODE_HEADER
 from sidecar.query.limits import MAX_BODY_BYTES, MAX_REPLY_BYTES
 from sidecar.query.replies import HEAD_BYTES, starts_with_hits
+from sidecar.serve.hook.hook import Hook
+from sidecar.serve.hook.route import Route, search_route
 from sidecar.serve.proxy.bodies import decoded, read_past, resumed
-from sidecar.serve.proxy.hook import Hook
-from sidecar.serve.proxy.route import Route, only_reads, search_route, target_of
-from sidecar.serve.proxy.upstream import Upstream, end_to_end
+from sidecar.serve.proxy.requests import is_signed, only_reads, target_of
+from sidecar.serve.proxy.upstream import ProxyCaller, Upstream, end_to_end
 
 
 class Forwarder:
@@ -24,7 +25,10 @@ class Forwarder:
         if request.headers.get("Expect", "").lower() == "100-continue" and request.transport:
             request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
         target, headers = target_of(request), end_to_end(request.headers)
-        route, reads = search_route(request, target), only_reads(request.method, target)
+        route = (
+            None if is_signed(request) else search_route(request.method, target, headers.get(MODE_HEADER, ""))
+        )
+        reads = only_reads(request.method, target)
         try:
             body = await read_past(request.content, MAX_BODY_BYTES if reads else 0)
         except (HttpProcessingError, web.RequestPayloadError):
@@ -61,7 +65,7 @@ class Forwarder:
         search = decoded(body, headers.get("Content-Encoding"), MAX_BODY_BYTES)
         if len(search) > MAX_BODY_BYTES or (body and not search):
             return None
-        return await self._hook.rescue(route, headers, search, reply)
+        return await self._hook.rescue(route, ProxyCaller(self._upstream, headers), search, reply)
 
     def _needs_reading(self, route: Route, reply: aiohttp.ClientResponse, head: bytes) -> bool:
         if reply.status != 200 or "json" not in reply.headers.get("Content-Type", ""):

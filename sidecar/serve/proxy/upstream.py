@@ -1,13 +1,17 @@
 """Requests to the cluster. All carry the caller's identity: this process is not given the sidecar's."""
 
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import aiohttp
 from multidict import CIMultiDict, MultiMapping
 from yarl import URL
 
 from sidecar.query.limits import MAX_REPLY_BYTES
-from sidecar.query.suggest import CHECK_TAG
+from sidecar.serve import metrics
+from sidecar.serve.hook.caller import T, Unanswered, check_headers
 from sidecar.serve.proxy.bodies import read_past
 from sidecar.serve.proxy.nodes import Hung, Nodes
 
@@ -16,14 +20,6 @@ _THIS_HOP = {
     "connection", "expect", "host", "keep-alive", "proxy-authenticate", "proxy-authorization",
     "proxy-connection", "te", "trailer", "transfer-encoding", "upgrade",
 }  # fmt: skip
-
-
-class Unanswered(Exception):
-    """The cluster refused a request of the proxy's own, or answered at too great a length."""
-
-    def __init__(self, status: int) -> None:
-        super().__init__("the reply is too long" if status == 200 else f"status {status}")
-        self.status = status
 
 
 def end_to_end(headers: MultiMapping[str]) -> CIMultiDict[str]:
@@ -66,22 +62,37 @@ class Upstream:
                 failure = error
         raise failure
 
-    async def ask(self, raw_path: str, caller: MultiMapping[str], body: bytes, syntax: str) -> bytes:
-        """POST on the caller's behalf. `syntax` is `json` or `x-ndjson`."""
-        headers = CIMultiDict(caller)
+
+@dataclass(frozen=True, slots=True)
+class ProxyCaller:
+    """Makes requests with the headers of one that was forwarded."""
+
+    upstream: Upstream
+    headers: CIMultiDict[str]
+
+    @property
+    def identity(self) -> str | None:
+        return self.headers.get("Authorization")
+
+    async def post(self, target: str, body: bytes, syntax: str, seconds: float) -> bytes:
+        headers = self.headers.copy()
         for name in ("Content-Length", "Content-Encoding", "Accept-Encoding"):
             headers.popall(name, None)
-        # Elasticsearch refuses a request in which only one of Accept and Content-Type is its own media type.
-        vendor = next((v for k in ("Content-Type", "Accept") if "/vnd." in (v := caller.get(k, ""))), None)
-        if vendor:
-            family, version = vendor.partition("+")[0], "".join(vendor.partition(";")[1:])
-            headers["Content-Type"] = f"{family}+{syntax}{version}"
-            headers.setdefault("Accept", f"{family}+json{version}")
-        else:
-            headers["Content-Type"] = f"application/{syntax}"
-        headers["X-Opaque-Id"] = "/".join([CHECK_TAG, *caller.getall("X-Opaque-Id", [])])
-        async with await self.request("POST", raw_path, headers, body, repeatable=True) as reply:
-            content = await read_past(reply.content, MAX_REPLY_BYTES)
-            if reply.status != 200 or not reply.content.at_eof():
-                raise Unanswered(reply.status)
-            return content
+        headers.update(check_headers(headers, syntax))
+        try:
+            async with (
+                asyncio.timeout(seconds),
+                await self.upstream.request("POST", target, headers, body, repeatable=True) as reply,
+            ):
+                content = await read_past(reply.content, MAX_REPLY_BYTES)
+                if reply.status != 200 or not reply.content.at_eof():
+                    raise Unanswered(reply.status)
+                return content
+        except aiohttp.ClientError as error:
+            raise ConnectionError from error
+
+    async def each(self, work: Callable[[Any], Coroutine[Any, Any, T]], items: Iterable[Any]) -> list[T]:
+        return await asyncio.gather(*map(work, items))
+
+    def refused(self, api: str) -> None:
+        metrics.REFUSED[api].inc()

@@ -13,7 +13,7 @@ from sidecar.correct.suggestion import Edit, Suggestion
 from sidecar.correct.visibility import Answer, Offer, Premise
 from sidecar.query import msearch
 from sidecar.serve.corrector import answers
-from sidecar.serve.proxy.checking import Checks
+from sidecar.serve.hook.checking import Checks
 from sidecar.serve.scope import Scope
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 

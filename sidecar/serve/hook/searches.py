@@ -1,19 +1,16 @@
-"""The searches that the proxy itself makes for a caller: the checks, and the search for a replacement."""
+"""The searches that a hook itself makes for a caller: the checks, and the search for a replacement."""
 
-import asyncio
 import time
 from collections.abc import Mapping
 from urllib.parse import urlencode
 
 import msgspec
-from multidict import MultiMapping
 
 from sidecar.cluster.connection import Json
 from sidecar.query import msearch
 from sidecar.query.limits import MAX_REPLY_BYTES
-from sidecar.serve import metrics
-from sidecar.serve.proxy.route import Route
-from sidecar.serve.proxy.upstream import Unanswered, Upstream
+from sidecar.serve.hook.caller import Caller, Unanswered
+from sidecar.serve.hook.route import Route
 
 _REFUSED = (401, 403, 404, 405)
 """The security plugin answers 403. A gateway that lets only some paths through may answer any of these."""
@@ -33,19 +30,26 @@ class _Rendered(msgspec.Struct):
     template_output: msgspec.Raw
 
 
+def seconds_until(deadline: float) -> float:
+    """Of a time on the monotonic clock. Raises TimeoutError if it has passed."""
+    if (left := deadline - time.monotonic()) <= 0:
+        raise TimeoutError
+    return left
+
+
 class Searches:
     """Sends searches to the indices and shards of one search of the caller's, with the caller's identity."""
 
-    def __init__(self, upstream: Upstream, route: Route, caller: MultiMapping[str], header: Json) -> None:
+    def __init__(self, caller: Caller, route: Route, header: Json, deadline: float) -> None:
         """`header` is the `_msearch` header line that stands for that search."""
-        self._upstream, self._route, self._caller, self._header = upstream, route, caller, header
+        self._caller, self._route, self._header, self._deadline = caller, route, header, deadline
 
     async def run(self, bodies: list[bytes], params: Mapping[str, str] = {}) -> list[msgspec.Raw]:
         """A reply for each body, as `_msearch` gives them: one that failed has `error` and `status`."""
         replies = await self._together(bodies, params) or await self._singly(bodies, params)
         for reply in replies:
             if msgspec.json.decode(reply, type=_Item).status in (401, 403):
-                metrics.REFUSED["_search"].inc()
+                self._caller.refused("_search")
         return replies
 
     async def again(self, body: bytes, params: Mapping[str, str]) -> bytes | msgspec.Raw:
@@ -60,13 +64,13 @@ class Searches:
             reply = await self._ask("/_render/template", {}, template)
         except Unanswered as error:
             if error.status in _REFUSED:
-                metrics.REFUSED["_render/template"].inc()
+                self._caller.refused("_render/template")
             raise
         return bytes(msgspec.json.decode(reply, type=_Rendered).template_output)
 
     async def _together(self, bodies: list[bytes], params: Mapping[str, str]) -> list[msgspec.Raw] | None:
         """None if this caller may not use `_msearch`."""
-        caller = hash(self._caller.get("Authorization"))
+        caller = hash(self._caller.identity)
         if time.monotonic() < _msearch_refused_at.get(caller, -_REMEMBER_SECONDS) + _REMEMBER_SECONDS:
             return None
         lines = msearch.join_request(self._header, bodies)
@@ -75,7 +79,7 @@ class Searches:
         except Unanswered as error:
             if error.status not in _REFUSED:
                 raise
-            metrics.REFUSED["_msearch"].inc()
+            self._caller.refused("_msearch")
             if len(_msearch_refused_at) >= _MAX_REMEMBERED:
                 _msearch_refused_at.clear()
             _msearch_refused_at[caller] = time.monotonic()
@@ -94,11 +98,11 @@ class Searches:
 
         replies: list[bytes] = []
         for start in range(0, len(bodies), _SINGLES_AT_ONCE):
-            replies += await asyncio.gather(*map(search, bodies[start : start + _SINGLES_AT_ONCE]))
+            replies += await self._caller.each(search, bodies[start : start + _SINGLES_AT_ONCE])
             if sum(map(len, replies)) > MAX_REPLY_BYTES:
                 raise Unanswered(200)
         return [*map(msgspec.Raw, replies)]
 
     async def _ask(self, path: str, params: Mapping[str, str], body: bytes, syntax: str = "json") -> bytes:
         target = f"{path}?{urlencode(params)}" if params else path
-        return await self._upstream.ask(target, self._caller, body, syntax)
+        return await self._caller.post(target, body, syntax, seconds_until(self._deadline))

@@ -3,15 +3,12 @@
 Whatever goes wrong here, and however long it takes, the caller gets the best that is ready by the deadline.
 """
 
-import asyncio
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-import aiohttp
 import grpc
 import msgspec
-from multidict import MultiMapping
 
 from sidecar.cluster.connection import Json
 from sidecar.processes.log import log
@@ -19,15 +16,17 @@ from sidecar.query.limits import MAX_ASKS
 from sidecar.query.replies import Emptiness, is_complete, with_ubi_of
 from sidecar.query.search import with_query
 from sidecar.query.suggest import SuggestEntry, SuggestOption, has_options, with_suggestions
-from sidecar.serve.proxy.checking import Checks
-from sidecar.serve.proxy.correctors import Connection
-from sidecar.serve.proxy.route import Route
-from sidecar.serve.proxy.searches import Searches
-from sidecar.serve.proxy.upstream import Unanswered, Upstream
+from sidecar.serve.hook.caller import Caller, Unanswered
+from sidecar.serve.hook.checking import Checks
+from sidecar.serve.hook.route import Route
+from sidecar.serve.hook.searches import Searches, seconds_until
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
+Ask = Callable[[pb.RescueRequest, float], Awaitable[pb.RescueResponse]]
+"""Calls the sidecar's Rescue, which may take so many seconds."""
+
 _MAX_FIRST_HIT = 200
-_EXPECTED = (TimeoutError, grpc.RpcError, aiohttp.ClientError, Unanswered, msgspec.DecodeError, UnicodeError)
+_EXPECTED = (TimeoutError, grpc.RpcError, ConnectionError, Unanswered, msgspec.DecodeError, UnicodeError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,22 +52,14 @@ def failing_open() -> Iterator[None]:
 
 
 class Rescue:
-    def __init__(
-        self,
-        upstream: Upstream,
-        route: Route,
-        caller: MultiMapping[str],
-        search: CallerSearch,
-        seconds: float,
-    ) -> None:
+    def __init__(self, caller: Caller, route: Route, search: CallerSearch, deadline: float) -> None:
+        """`deadline` is a time on the monotonic clock."""
         self.reply: bytes | None = None
         self.outcome: pb.Outcome | None = None
-        self._route, self._search = route, search
-        self._searches = Searches(upstream, route, caller, search.header)
-        self._loop = asyncio.get_running_loop()
-        self._deadline = self._loop.time() + seconds
+        self._route, self._search, self._deadline = route, search, deadline
+        self._searches = Searches(caller, route, search.header, deadline)
 
-    async def run(self, connection: Connection) -> None:
+    async def run(self, ask: Ask) -> None:
         search = self._search
         body, params = await self._rendered() if self._route.template else (search.body, self._route.params)
         request = pb.RescueRequest(
@@ -82,26 +73,24 @@ class Rescue:
         )
         checks = Checks(self._searches.run)
         while True:
-            answer = await connection.rescue(request, self._deadline - self._loop.time())
+            answer = await ask(request, seconds_until(self._deadline))
             if not (answer.candidates or answer.premises) or has_options(search.reply, answer.suggester):
                 return
-            async with asyncio.timeout_at(self._deadline):
-                passed, failed = await checks.findings(answer)
+            passed, failed = await checks.findings(answer)
             if not (failed and request.asks_left):
                 break
             request.failed_premises.extend(failed)
             request.asks_left -= 1
-        async with asyncio.timeout_at(self._deadline):
-            first_hit = next(iter(passed.values()), "")[:_MAX_FIRST_HIT]
-            self.outcome = pb.Outcome(receipt=answer.receipt, passed=passed, first_hit=first_hit)
-            if passed and answer.suggester:
-                self._show(search.reply, [answer.suggester], answer, list(passed))
-            if answer.replacement.query and 0 in passed:
-                reply = await self._searches.again(*with_query(body, params, answer.replacement.query))
-                reply = with_ubi_of(search.reply, reply)
-                if is_complete(reply):
-                    self._show(reply, [answer.suggester, answer.replacement.suggester], answer, [0])
-                    self.outcome.replaced = True
+        first_hit = next(iter(passed.values()), "")[:_MAX_FIRST_HIT]
+        self.outcome = pb.Outcome(receipt=answer.receipt, passed=passed, first_hit=first_hit)
+        if passed and answer.suggester:
+            self._show(search.reply, [answer.suggester], answer, list(passed))
+        if answer.replacement.query and 0 in passed:
+            reply = await self._searches.again(*with_query(body, params, answer.replacement.query))
+            reply = with_ubi_of(search.reply, reply)
+            if is_complete(reply):
+                self._show(reply, [answer.suggester, answer.replacement.suggester], answer, [0])
+                self.outcome.replaced = True
 
     def _show(
         self,
@@ -119,8 +108,7 @@ class Rescue:
 
     async def _rendered(self) -> tuple[bytes, Mapping[str, str]]:
         template = self._search.body or self._route.params.get("source", "").encode()
-        async with asyncio.timeout_at(self._deadline):
-            rendered = await self._searches.render(template)
+        rendered = await self._searches.render(template)
         # The rendered template replaces whatever these said.
         params = {k: v for k, v in self._route.params.items() if k not in ("q", "size", "from", "source")}
         return rendered, params

@@ -1,0 +1,1 @@
+"""What the proxy and the wrapped client share: all of a hook but its connections."""
