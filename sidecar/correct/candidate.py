@@ -1,10 +1,10 @@
 """A path that may be suggested: the documents bear it out, and it changes no quantity."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from sidecar.corpus.corpus import Corpus, Evidence
+from sidecar.corpus.corpus import Corpus, Evidence, Gap
 from sidecar.correct.hit_check import HitCheck
-from sidecar.correct.proof import changed_words, premises_for
+from sidecar.correct.proof import changed_words, phrase_around, premises_for
 from sidecar.correct.propose.lattice import Arc, Path
 from sidecar.correct.quantities import changes_quantity
 from sidecar.correct.render import Piece, render
@@ -31,6 +31,19 @@ class Candidate:
     """The same for candidates that differ only in case, spacing or, where the index stems, stem."""
     is_plain_form: bool
     """The index stems, and the changed words are common ones, and not misspellings with the same stem."""
+    phrase: Premise | None
+    """The change and the words beside it in a document. That they stand so speaks for the candidate."""
+    unseen: tuple[range, ...] = ()
+    """The pairs of pieces that the caller is not known to see side by side."""
+
+    def apart(self) -> "Candidate":
+        """As it is for a caller who cannot see its phrase."""
+        starts, gaps = [word.start for word in self.word_ranges[1:]], self.evidence.gaps
+        gaps = [Gap.APART if k in starts else gap for k, gap in enumerate(gaps)]
+        evidence = self.evidence._replace(edges=None, gaps=gaps)
+        return replace(
+            self, evidence=evidence, phrase=None, unseen=tuple([range(k - 1, k + 1) for k in starts])
+        )
 
     @property
     def main_slip(self) -> Arc:
@@ -70,6 +83,10 @@ def make_candidate(
     slips = [arc for arc in path if arc.kind != Kind.KEEP]
     key = "".join(map(languages.first.stem if stems else str, [piece.text.lower() for piece in pieces]))
     is_plain_form = stems and all(map(languages.is_common, changed))
-    return Candidate(
-        slips, pieces, evidence, text, edits, changed, premises, general, words, key, is_plain_form
+    # A phrase query proves the phrase by itself, and an analyzer that joins characters may not find it.
+    is_asked = not (check.in_a_row or corpus.facts.analysis.joins_characters)
+    phrase = phrase_around(pieces, words, evidence.gaps) if is_asked else None
+    found = Candidate(
+        slips, pieces, evidence, text, edits, changed, premises, general, words, key, is_plain_form, phrase
     )
+    return found.apart() if phrase and visibility.hides(phrase) else found

@@ -65,8 +65,7 @@ class Correction:
         if not lattice.tokens or (self.visibility is None and self._has_hits_as_typed()):
             return []
         seen = {tuple([arc.entry for arc in typed])}
-        # All paths come first, as proposing them counts the rivals that each is measured by.
-        paths = list(self.proposers.paths(lattice, typed, check, len(self._visibility.failed)))
+        paths = self.proposers.paths(lattice, typed, check, len(self._visibility.failed))
         found = list(self._measured(paths, seen))
         if models is None or is_settled(found) or not lattice.is_whole:
             return found

@@ -85,14 +85,24 @@ def premises_of(
     odds = [odds_of(features) for _, features in found]
     total, enough = 1 + sum(odds), least / (1 - least)
     decisive: list[range] = []
+
+    def supposing(features: Features, candidate: Candidate, hidden: tuple[range, ...] = ()) -> float:
+        measures = features.measures | comparison.features(candidate, hidden).measures
+        return odds_of(scored(measures, features.scorers))
+
+    def is_noticed(own: float, other: float) -> bool:
+        return abs(other / (total - own + other) - own / total) > _NOTICEABLE
+
     for (candidate, features), own in zip(found, odds, strict=True):
-        # A rival takes its share from the others only if the caller can see it.
-        if (shown or total - 1 >= enough) and own / total > _NOTICEABLE and candidate.key not in shown:
-            yield from candidate.premises
+        if (shown or total - 1 >= enough) and own / total > _NOTICEABLE:
+            # A rival takes its share from the others only if the caller can see it.
+            if candidate.key not in shown:
+                yield from candidate.premises
+            if candidate.phrase and is_noticed(own, supposing(features, candidate.apart())):
+                yield candidate.phrase
         if broken := ngrams.broken_by(candidate.slips):
-            supposed = features.measures | comparison.features(candidate, broken).measures
-            best = odds_of(scored(supposed, features.scorers))
-            if abs(best / (total - own + best) - own / total) > _NOTICEABLE if shown else best >= enough:
+            best = supposing(features, candidate, broken)
+            if is_noticed(own, best) if shown else best >= enough:
                 decisive += broken
     yield from ngrams.premises(decisive, comparison.words)
 

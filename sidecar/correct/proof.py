@@ -1,7 +1,7 @@
 """What the hook must prove before it shows a candidate: that the caller can see it, and each changed word."""
 
 from sidecar.corpus.corpus import UNKNOWN, Evidence, Gap
-from sidecar.correct.render import Rendering
+from sidecar.correct.render import Piece, Rendering
 from sidecar.correct.visibility import Premise, Visibility
 from sidecar.text.tokens import tokenize
 from sidecar.text.words import words_holding
@@ -24,6 +24,23 @@ def _implies(text: str, word: str) -> bool:
     if text == word or word not in text:
         return False
     return "".join([token.text for token in tokenize(word) if not token.script.is_word]) == word
+
+
+def run_around(k: int, gaps: list[int]) -> range:
+    """The tokens that the document has in a row with token `k`."""
+    breaks = [i for i, gap in enumerate(gaps) if gap in (Gap.FIELD_START, Gap.APART)]
+    return range(
+        max([i for i in breaks if i <= k], default=0), min([i for i in breaks if i > k], default=len(gaps))
+    )
+
+
+def phrase_around(pieces: list[Piece], words: list[range], gaps: list[int]) -> Premise | None:
+    """The run around the first change, if it has several words."""
+    run = run_around(next(k for k, piece in enumerate(pieces) if piece.changed), gaps)
+    if not any(word.start in run[1:] for word in words):
+        return None
+    text = "".join([" " * (gaps[k] != Gap.NONE) + pieces[k].text for k in run])
+    return Premise(text.strip(), in_a_row=True)
 
 
 def premises_for(

@@ -29,10 +29,13 @@ SECRETS = [
         *["Garden hoze", "Keybord defects", "Bambo imports", "报消流程", "電子レンシ", "自形车"],
         *["Kettler contract", "Pillar review", "Tiner account", "Curtails memo", "保温碑"],
         *["Wool wallet", "Cotton teapot", "Kitchen tiger", "Paper supplier box"],
+        # Words that a visible document holds apart, side by side.
+        *["Security locks", "Bamboo board", "Garden reel", "Ceramic press"],
     ],
     [],
 ]
 TYPOS = ["walet", "ketle", "blankt", "zorblat", "pilow", "curtans", "保温悲"]
+REAL_WORDS = ["security looks", "bamboo beard", "garden real", "ceramic dress"]
 
 
 def probes():
@@ -41,7 +44,7 @@ def probes():
     slipped = [word[:2] + word[3:] for word in words if len(word) > 4]
     pairs = [f"{typo} {word}" for typo, word in product(TYPOS, words)]
     in_company = [" ".join(w[:2] + w[3:] for w in title.split()) for title in titles if title.isascii()]
-    return [*titles, *words, *TYPOS, *slipped, *in_company, *random.Random(0).sample(pairs, 80)]
+    return [*titles, *words, *TYPOS, *REAL_WORDS, *slipped, *in_company, *random.Random(0).sample(pairs, 80)]
 
 
 @pytest.fixture(scope="module")

@@ -40,8 +40,6 @@ class Lattice:
     ) -> None:
         self.text, self.tokens, self._languages = text, tokens, languages
         self.letters = sum([len(token.text) for token in tokens])
-        self.rivals = [0] * len(tokens)
-        """By token, how many others the documents have in its place: 如何包饺子, 如何包粽子."""
         self._protected = bytearray(len(text))
         for (start, end), protection in protected:
             self._protected[start:end] = [protection] * (end - start)

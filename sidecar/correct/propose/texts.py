@@ -40,9 +40,6 @@ class TextProposer:
         )
         slack = 1 + (n >= 3) + (n >= 5) if in_words else 1 + (n >= 5) + (n >= 10)
         (fillings, titles), ranked = self._corpus.fillings(entries, slack), []
-        for start, end, tokens, _ in fillings:
-            if end - start == 1 and tokens:
-                lattice.rivals[start] += 1
         if in_words:
             yield from near_titles(self._corpus, lattice, typed, titles)
             fillings, titles = [each for each in fillings if self._is_respelling(lattice, each)], []

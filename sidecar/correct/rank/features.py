@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 from sidecar.corpus.corpus import UNKNOWN, Corpus, Gap
 from sidecar.correct.candidate import Candidate
 from sidecar.correct.hit_check import HitCheck
+from sidecar.correct.proof import run_around
 from sidecar.correct.propose.lattice import Lattice, Path
 from sidecar.correct.rank import Features, scored
 from sidecar.correct.rank.letters import spelling_log_probability
@@ -82,7 +83,7 @@ class Comparison:
             self._typed[touched, hidden] = self._measure_typed(touched, hidden)
         old, of_typed = self._typed[touched, hidden]
         changed = [k for k, piece in enumerate(pieces) if piece.changed]
-        new = self._side(pieces, changed, candidate.word_ranges)
+        new = self._side(pieces, changed, candidate.word_ranges, candidate.unseen)
         measures = self._measures | of_typed | self._of_slips(candidate, old.text, new.text)
         measures |= self._of_evidence(candidate, changed) | {
             "commonness_gain": max(min(new.commonness - old.commonness, 10), -10),
@@ -134,7 +135,6 @@ class Comparison:
             "typed_keyness": side.keyness,
             "tokens_kept": math.log1p(len(pieces) - len(touched)),
             "letters_kept": self._lattice.letters - len(side.text),
-            "rivals": max([self._lattice.rivals[i] for i in touched], default=0),
         }
 
     def _of_slips(self, candidate: Candidate, typed: str, meant: str) -> dict[str, float]:
@@ -178,12 +178,10 @@ class Comparison:
     def _of_evidence(self, candidate: Candidate, changed: list[int]) -> dict[str, float]:
         support, length, edges, gaps, _ = candidate.evidence
         apart = [gap in (Gap.FIELD_START, Gap.APART) for gap in gaps]
-        start = max([k for k in range(changed[0] + 1) if apart[k]], default=0)
-        stop = min([k for k in range(changed[0] + 1, len(gaps)) if apart[k]], default=len(gaps))
         around = {k for k in (changed[0], changed[-1] + 1) if 0 < k < len(gaps)}
         return {
             "support": support,
-            "run": stop - start,
+            "run": len(run_around(changed[0], gaps)),
             "words_apart": sum(apart[1:]),
             "neighbours": sum([-1 if apart[k] else 1 for k in around]),
             "in_a_row": edges is not None,

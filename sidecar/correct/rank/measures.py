@@ -43,7 +43,7 @@ GROUPS = [
         "the documents hardly favour the fix",
         "fluency_gain+ fluency meant_least_fluency meant_context_gain+ meant_keyness typed_fluency "
         "typed_least_fluency typed_context_gain- typed_keyness- context_gain+ least_fluency_gain+ "
-        "meant_fluency rivals",
+        "meant_fluency",
     ),
     Group(
         "a document matches the fix closely",
