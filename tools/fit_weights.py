@@ -40,7 +40,9 @@ def refit(found: list[Example], chosen: Callable[[str], bool]) -> None:
     names = [(table, name) for table in weights if chosen(table) for name in weights[table]]
     table = Table(found, names)
     rows = [row for each in found for row in [None, *each.features]]
-    still = [row and rank.scored(row.measures, tuple(filterfalse(chosen, row.scorers))) for row in rows]
+    still = [
+        row and rank.scored(row.measures, tuple(filterfalse(chosen, row.scorers)), row.forest) for row in rows
+    ]
     offset = np.array([row.logit if row else 0.0 for row in still])
     if is_a_models(names[0][0]):
         table.report("Models' scores unused", offset)

@@ -162,7 +162,7 @@ def left_out(rows: list[Row], fold_of) -> list[tuple[Row, float, int]]:
     return found
 
 
-def save(booster: lightgbm.Booster) -> None:
+def as_arrays(booster: lightgbm.Booster) -> trees.Trees:
     roots, nodes = [], []
     for tree in booster.dump_model()["tree_info"]:
         roots.append(len(nodes))
@@ -183,7 +183,11 @@ def save(booster: lightgbm.Booster) -> None:
     columns = map(
         np.array, [roots, *zip(*nodes, strict=True)], [np.int32, np.int8, np.float32, np.int32, np.float32]
     )
-    arrays = trees.Trees(*columns)._asdict()
+    return trees.Trees(*columns)
+
+
+def save(booster: lightgbm.Booster) -> None:
+    arrays = as_arrays(booster)._asdict()
     np.savez_compressed(Path(trees.__file__).with_name("trees.npz"), names=np.array([*MEASURES]), **arrays)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from sidecar.corpus.corpus import UNKNOWN, Corpus, Gap
 from sidecar.correct.candidate import Candidate, make_candidate
-from sidecar.correct.decide import LOW_RISK, Decision, decide
+from sidecar.correct.decide import LOW_RISK, NEAR_MISS, Decision, decide
 from sidecar.correct.hit_check import HitCheck
 from sidecar.correct.premises import TypedNgrams, premises_of
 from sidecar.correct.propose import Proposers
@@ -17,6 +17,7 @@ from sidecar.correct.quantities import touches_quantity
 from sidecar.correct.rank import Features
 from sidecar.correct.rank.consult import MOST_JUDGED, is_settled, judged
 from sidecar.correct.rank.features import Comparison
+from sidecar.correct.rank.trees import Trees
 from sidecar.correct.rules import Rules
 from sidecar.correct.suggestion import Policy, Suggestion
 from sidecar.correct.visibility import Answer, Offer, Visibility
@@ -31,6 +32,7 @@ class Correction:
     corpus: Corpus
     proposers: Proposers
     models: "Models | None"
+    forest: Trees
     lattice: Lattice
     check: HitCheck
     rules: Rules
@@ -53,7 +55,10 @@ class Correction:
         if self.visibility is None or not decisions:
             return Answer(offers, [])
         least = self.check.threshold(policy)
-        return Answer(offers, list(premises_of(found, decisions, least, self._ngrams, self._comparison)))
+        premises = list(premises_of(found, decisions, least, self._ngrams, self._comparison))
+        best = decisions[0]
+        is_near = not offers and best.score >= NEAR_MISS
+        return Answer(offers, premises, (best.candidate.text, best.score) if is_near else None)
 
     def decisions(self, policy: Policy) -> list[Decision]:
         return list(decide(self.lattice, self.candidates, policy, self.check))
@@ -75,7 +80,9 @@ class Correction:
 
     @cached_property
     def _comparison(self) -> Comparison:
-        return Comparison(self.corpus, self.lattice, self._typed, self.check, self._ngrams.hidden)
+        return Comparison(
+            self.corpus, self.lattice, self._typed, self.check, self._ngrams.hidden, self.forest
+        )
 
     def _measured(
         self, paths: Iterable[Path], seen: set[tuple[int, ...]]

@@ -9,7 +9,7 @@ from sidecar.correct.guard import Protection, protected_spans
 from sidecar.correct.hit_check import HitCheck, NoHitCheck
 from sidecar.correct.propose import Proposers
 from sidecar.correct.propose.lattice import Lattice
-from sidecar.correct.rank import TREES, scored
+from sidecar.correct.rank import TREES, scored, trees
 from sidecar.correct.rank.letters import spelling_log_probability
 from sidecar.correct.rules import NO_RULES, Rules
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Matching, Policy, Suggestion
@@ -28,6 +28,8 @@ class Corrector:
     def __init__(self, corpus: Corpus, models: "Models | None" = None, *, hit_check: bool = True) -> None:
         self.corpus, self.models, self._proposers = corpus, models, Proposers(corpus)
         self._check = HitCheck if hit_check else NoHitCheck
+        self.forest = trees.shipped()[1]
+        """The ranker's trees. A site's tuning puts its own in their place."""
 
     def warm_up(self) -> None:
         """Compile the kernels and load the word lists, so that no query waits for either."""
@@ -37,7 +39,7 @@ class Corrector:
             languages.log_probability("a", script)
         languages.is_common("")
         spelling_log_probability("a", languages)
-        scored({}, (TREES,))
+        scored({}, (TREES,), self.forest)
         corpus.evidence([0])
         corpus.longest_ngrams([0])
         # Between them these reach the other kernels, whatever the index holds.
@@ -110,4 +112,6 @@ class Corrector:
         listed = [(span, Protection.FIXED) for span in rules.whitelist.spans(tokens)]
         lattice = Lattice(text, part or tokens, [*protected_spans(text, rules.codes), *listed], languages)
         check = self._check(in_a_row=matching is Matching.PHRASE)
-        return Correction(self.corpus, self._proposers, self.models, lattice, check, rules, visibility)
+        return Correction(
+            self.corpus, self._proposers, self.models, self.forest, lattice, check, rules, visibility
+        )

@@ -20,6 +20,8 @@ OWN_MERIT = 0.85
 """What a later suggestion needs in the absence of those before it, which the caller's filters may remove."""
 LEAST_SCORE = 0.01
 """What a later one needs in their presence."""
+NEAR_MISS = 0.1
+"""The score from which a first candidate that is not shown is worth a verdict."""
 STRICT_FLOOR = 2
 """Under the strict policy, the documents that must hold a candidate that does not sound like the query."""
 

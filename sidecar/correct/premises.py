@@ -7,7 +7,7 @@ from sidecar.corpus.corpus import Corpus
 from sidecar.correct.candidate import Candidate
 from sidecar.correct.decide import Decision, odds_of
 from sidecar.correct.propose.lattice import Lattice, Path
-from sidecar.correct.rank import Features, scored
+from sidecar.correct.rank import Features
 from sidecar.correct.rank.features import Comparison
 from sidecar.correct.visibility import Premise, Visibility
 
@@ -87,8 +87,7 @@ def premises_of(
     decisive: list[range] = []
 
     def supposing(features: Features, candidate: Candidate, hidden: tuple[range, ...] = ()) -> float:
-        measures = features.measures | comparison.features(candidate, hidden).measures
-        return odds_of(scored(measures, features.scorers))
+        return odds_of(features.but(comparison.features(candidate, hidden).measures))
 
     def is_noticed(own: float, other: float) -> bool:
         return abs(other / (total - own + other) - own / total) > _NOTICEABLE

@@ -47,3 +47,5 @@ class Answer(NamedTuple):
     offers: list[Offer]
     premises: list[Premise]
     """The others on which the offers, their scores or the silence rest."""
+    near_miss: tuple[str, float] | None = None
+    """The best candidate and its score, if it fell a little short. Only the audit may see it."""

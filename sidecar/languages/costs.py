@@ -56,6 +56,7 @@ SAME_SHAPE = 25
 """...down to this."""
 SHAPE_AND_SOUND = -15
 """Added to a homophone that also looks alike."""
+UNFINISHED_CHARACTER = 70
 ANY_CHARACTER = 115
 MISSING_CHARACTER = 80
 EXTRA_CHARACTER = 90

@@ -67,5 +67,11 @@ class Feedback(msgspec.Struct, frozen=True, kw_only=True):
     time: float = msgspec.field(default_factory=time.time)
 
 
+class NearMiss(ShownPair, frozen=True):
+    """The best candidate for a search that got no suggestion."""
+
+    score: float
+
+
 class Complaint(ShownPair, frozen=True):
     time: float

@@ -8,6 +8,7 @@ from sidecar.correct.corrector import Corrector
 from sidecar.correct.rules import Rules
 from sidecar.correct.suggestion import MAX_SUGGESTIONS, Matching
 from sidecar.correct.visibility import Answer, Offer, Visibility
+from sidecar.quality.events import NearMiss
 from sidecar.serve.behaviour import Behaviour
 
 
@@ -17,8 +18,15 @@ class Scope:
     rules: Rules
     schema: Schema
     behaviour: Behaviour = field(default_factory=Behaviour)
-    name: str = ""
-    """The first snapshot's name. The journal uses it, so that all the aliases of an index count as one."""
+    names: Sequence[str] = ()
+    """Of each corrector's snapshot. The journal uses them, so that an index's aliases count as one."""
+    found_in: dict[str, str] = field(default_factory=dict)
+    """By the text of each offer so far, the snapshot that it came from."""
+    near_misses: list[NearMiss] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return next(iter(self.names), "")
 
     @property
     def is_quick(self) -> bool:
@@ -33,4 +41,10 @@ class Scope:
         best: dict[str, Offer] = {}
         for offer in sorted([o for each in answers for o in each.offers], key=lambda o: -o.suggestion.score):
             best.setdefault(offer.suggestion.text, offer)
+        for name, answer in zip(self.names, answers, strict=False):
+            self.found_in.update(
+                {o.suggestion.text: name for o in answer.offers if best[o.suggestion.text] is o}
+            )
+            if answer.near_miss:
+                self.near_misses.append(NearMiss(name, text, *answer.near_miss))
         return Answer([*best.values()][:MAX_SUGGESTIONS], [p for each in answers for p in each.premises])

@@ -22,6 +22,11 @@ class Features(NamedTuple):
     scorers: tuple[str, ...]
     """`TREES`, and tables of weights.toml. Their logits add up."""
     logit: float
+    forest: trees.Trees
+
+    def but(self, measures: dict[str, float], *scorers: str) -> "Features":
+        """Scored again, with these measures changed or added and with further scorers."""
+        return scored(self.measures | measures, (*self.scorers, *scorers), self.forest)
 
 
 @cache
@@ -30,17 +35,18 @@ def weights() -> dict[str, dict[str, float]]:
     return tomllib.loads(files("sidecar.correct.rank").joinpath("weights.toml").read_text(encoding="utf-8"))
 
 
-def scored(measures: dict[str, float], scorers: tuple[str, ...]) -> Features:
-    logit = _by_trees(measures)[0] if TREES in scorers else 0.0
-    return Features(measures, scorers, logit + sum([move for _, move in _by_weights(measures, scorers)]))
+def scored(measures: dict[str, float], scorers: tuple[str, ...], forest: trees.Trees) -> Features:
+    logit = trees.evaluate(forest, row_of(measures))[0] if TREES in scorers else 0.0
+    logit += sum([move for _, move in _by_weights(measures, scorers)])
+    return Features(measures, scorers, logit, forest)
 
 
 def factors(features: Features) -> tuple[tuple[str, float], ...]:
     """What spoke for and against a candidate, in plain words, each with how far it moved the logit."""
-    measures, scorers, _ = features
+    measures, scorers, _, forest = features
     moves, totals = _by_weights(measures, scorers), Counter[Group]()
     if TREES in scorers:
-        moves += zip(trees.shipped()[0], _by_trees(measures)[1].tolist(), strict=True)
+        moves += zip(trees.shipped()[0], trees.evaluate(forest, row_of(measures))[1].tolist(), strict=True)
     for name, move in moves:
         if name != "bias":
             totals.update({MEASURES.get(name, _MODELS): move})
@@ -50,9 +56,9 @@ def factors(features: Features) -> tuple[tuple[str, float], ...]:
     )
 
 
-def _by_trees(measures: dict[str, float]) -> tuple[float, NDArray[np.float64]]:
-    names, forest = trees.shipped()
-    return trees.evaluate(forest, np.array([measures.get(name, 0) for name in names], np.float32))
+def row_of(measures: dict[str, float]) -> NDArray[np.float32]:
+    """The measures as the trees number them."""
+    return np.array([measures.get(name, 0) for name in trees.shipped()[0]], np.float32)
 
 
 def _by_weights(measures: dict[str, float], scorers: tuple[str, ...]) -> list[tuple[str, float]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sidecar.correct.candidate import Candidate
-from sidecar.correct.rank import Features, scored
+from sidecar.correct.rank import Features
 from sidecar.errors import UserError
 
 if TYPE_CHECKING:
@@ -45,12 +45,12 @@ def judged(
         return found
     found = found.copy()
     for i, score in zip(running, scores.candidates, strict=True):
-        candidate, (measures, scorers, _) = found[i]
+        candidate, features = found[i]
         if not math.isnan(score):
             more = {
                 "model_gain": math.asinh((score - scores.typed) / 3),
                 "model_doubts_typed": math.log1p(max(-scores.typed, 0)),
                 "model_doubts_meant": math.log1p(max(-score, 0)),
             }
-            found[i] = candidate, scored(measures | more, (*scorers, f"{scores.model}_{scorers[0]}"))
+            found[i] = candidate, features.but(more, f"{scores.model}_{features.scorers[0]}")
     return found

@@ -14,6 +14,7 @@ from sidecar.correct.propose.lattice import Lattice, Path
 from sidecar.correct.rank import Features, scored
 from sidecar.correct.rank.letters import spelling_log_probability
 from sidecar.correct.rank.measures import KINDS
+from sidecar.correct.rank.trees import Trees
 from sidecar.correct.render import Piece
 from sidecar.languages.language import UNLISTED
 from sidecar.languages.slips import Fit, Kind
@@ -53,10 +54,17 @@ class Comparison:
     """
 
     def __init__(
-        self, corpus: Corpus, lattice: Lattice, typed: Path, check: HitCheck, hidden: Sequence[range]
+        self,
+        corpus: Corpus,
+        lattice: Lattice,
+        typed: Path,
+        check: HitCheck,
+        hidden: Sequence[range],
+        forest: Trees,
     ) -> None:
         """`hidden` holds the n-grams of typed tokens that the caller cannot see."""
         self._corpus, self._languages, self._lattice = corpus, corpus.languages, lattice
+        self._forest = forest
         self._check, self._hidden, tokens, facts = check, hidden, lattice.tokens, corpus.facts
         self._pieces = [
             Piece(arc.entry, t.text, t.script, False) for arc, t in zip(typed, tokens, strict=True)
@@ -106,7 +114,9 @@ class Comparison:
             "meant_fluency": new.fluency,
             "meant_keyness": new.keyness,
         }
-        return scored(measures, self._check.scorers(bool(measures["is_han"]), candidate.evidence))
+        return scored(
+            measures, self._check.scorers(bool(measures["is_han"]), candidate.evidence), self._forest
+        )
 
     def _measure_typed(
         self, touched: tuple[int, ...], hidden: tuple[range, ...]

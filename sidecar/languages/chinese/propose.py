@@ -17,6 +17,8 @@ from sidecar.text.tokens import Token
 
 MOST_INITIALS = 8
 _ZHUYIN = re.compile("[ㄅ-ㄩ]")
+_FIRST_STROKES = "丶丨丿乀乛亅亠冖冫亻刂卩宀彳彡忄扌氵灬犭礻纟艹衤讠辶钅阝饣"
+"""Strokes and parts that are no word. Handwriting input sends one when a character is left unfinished."""
 _USUAL = 1.0
 """The rarity, in nats, of a reading that is still a usual one."""
 
@@ -57,6 +59,8 @@ class HanProposer(Proposer):
         options, size = self._confusions(typed.text, mandarin), len(Option._fields)
         if entry in (entries := options[::size]):
             return next(iter(unpack(options[size * entries.index(entry) :])))
+        if typed.text in _FIRST_STROKES:
+            return Option(entry, costs.UNFINISHED_CHARACTER, Kind.CONTEXT)
         if mandarin and entry in self._chinese:
             sounds = product(_usual_readings(typed.text), _usual_readings(self.vocabulary.spelling(entry)))
             if any(OSA.distance(*pair) == 1 for pair in sounds):

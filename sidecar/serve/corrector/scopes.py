@@ -40,7 +40,7 @@ class Scopes:
             replace(lists.rules([*target.names, *found]), codes=target.behaviour.codes),
             target.schema,
             target.behaviour.asked(asked_mode),
-            next(iter(found), ""),
+            list(found),
         )
 
     async def name(self, index: str, patience: float) -> str:
