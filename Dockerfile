@@ -7,7 +7,7 @@ ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 RUN python -m venv /opt/didyoumean \
     && /opt/didyoumean/bin/pip install --no-cache-dir --index-url "$TORCH_INDEX" torch==2.13.0
 COPY . /src
-RUN /opt/didyoumean/bin/pip install --no-cache-dir "/src[models]"
+RUN /opt/didyoumean/bin/pip install --no-cache-dir "/src[aws,models]"
 
 FROM opensearchproject/opensearch:${OPENSEARCH_VERSION} AS stock
 

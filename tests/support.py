@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -79,6 +80,10 @@ class Engine(Http):
     def __exit__(self, *_: object) -> None:
         for start in range(0, len(self.created), 100):
             self.send("DELETE", f"/{','.join(self.created[start : start + 100])}?ignore_unavailable=true")
+
+    @cached_property
+    def is_elasticsearch(self) -> bool:
+        return "distribution" not in self.ok("GET", "/")["version"]
 
     def index(
         self, docs: list, properties: dict | None = None, settings: dict | None = None, **mappings
@@ -183,6 +188,10 @@ def gateway(
     class Handler(BaseHTTPRequestHandler):
         def relay(self) -> None:
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            while "Transfer-Encoding" in self.headers and (size := int(self.rfile.readline(), 16)):
+                body += self.rfile.read(size + 2)[:-2]
+            if "Transfer-Encoding" in self.headers:
+                self.rfile.readline()
             request = SimpleNamespace(method=self.command, path=self.path, headers=self.headers, body=body)
             request.connection = self.connection
             seen.append(request)
@@ -210,6 +219,15 @@ def gateway(
             yield SimpleNamespace(url=f"http{'s' * bool(tls)}://127.0.0.1:{server.server_port}", seen=seen)
         finally:
             server.shutdown()
+
+
+def as_elasticsearch(engine: Engine, request: SimpleNamespace) -> tuple | None:
+    """For a gateway: gives OpenSearch the headers that Elasticsearch's client demands."""
+    if "vnd.elasticsearch" not in (accept := request.headers.get("Accept", "")) or engine.is_elasticsearch:
+        return None
+    mode = {"X-Didyoumean-Mode": request.headers.get("X-Didyoumean-Mode", "")}
+    reply = engine.send(request.method, request.path, request.body, mode)
+    return reply.status, {"Content-Type": accept, "X-Elastic-Product": "Elasticsearch"}, reply.data
 
 
 def open_to_others(data: Path) -> list[Path]:

@@ -65,6 +65,9 @@ class ClusterAccess(NamedTuple):
         None
     )
     key: Annotated[Path | None, option("cluster-key", "Its key, if that is a file of its own.", "PEM")] = None
+    aws_region: Annotated[
+        str | None, option("aws-region", "Sign requests for Amazon OpenSearch Service there.", "REGION")
+    ] = None
 
 
 URL_ONLY = ClusterAccess()

@@ -15,7 +15,7 @@ from sidecar.errors import UserError
 from sidecar.tls import Tls
 
 if TYPE_CHECKING:
-    from opensearchpy import OpenSearch
+    from opensearchpy import OpenSearch, Urllib3AWSV4SignerAuth
 
 Json = dict[str, Any]
 
@@ -37,6 +37,8 @@ class Cluster:
     tls: Tls = field(default_factory=Tls)
     others: tuple[str, ...] = ()
     """The URLs of the cluster's other nodes."""
+    aws_region: str = ""
+    """If set, the sidecar signs its own requests with SigV4."""
 
     @property
     def urls(self) -> tuple[str, ...]:
@@ -50,6 +52,7 @@ class Cluster:
         ca: Path | None = None,
         cert: Path | None = None,
         key: Path | None = None,
+        aws_region: str | None = None,
     ) -> "Cluster":
         """`url` may name several nodes, with commas between. Credentials in one hold for all."""
         urls, credentials = zip(*map(_split, re.split(r",\s*(?=https?://)", url)), strict=True)
@@ -59,7 +62,14 @@ class Cluster:
             raise UserError("a CA or a client certificate needs an https:// cluster")
         tls = Tls(ca, cert, key)
         tls.client()
-        return cls(urls[0], _headers(max(credentials), api_key), tls, urls[1:])
+        headers, region = _headers(max(credentials), api_key), (aws_region or "").strip().lower()
+        if region and headers:
+            raise UserError("--aws-region signs with AWS credentials, so give no --api-key or USER:PASSWORD@")
+        if region and not re.fullmatch(r"[a-z]+(-[a-z]+)+-\d+", region):
+            raise UserError("--aws-region takes a region's name, such as us-east-1")
+        cluster = cls(urls[0], headers, tls, urls[1:], region)
+        cluster._signer()  # which says now if there are no credentials
+        return cluster
 
     def ssl(self) -> ssl.SSLContext | None:
         return self.tls.client() if self.url.startswith("https:") else None
@@ -72,8 +82,18 @@ class Cluster:
         logging.getLogger("opensearch").disabled = True
         warnings.filterwarnings("ignore", category=exceptions.OpenSearchWarning)
         return OpenSearch(
-            self.live_url(), headers=self.headers, ssl_context=self.ssl(), timeout=timeout, max_retries=0
+            self.live_url(),
+            headers=self.headers,
+            http_auth=self._signer(),
+            ssl_context=self.ssl(),
+            timeout=timeout,
+            max_retries=0,
         )
+
+    def prepare_get(self, target: str) -> tuple[str, dict[str, str]]:
+        """The URL and headers for a GET of the sidecar's own by another HTTP client. It may block."""
+        url, sign = self.live_url() + target, self._signer()
+        return url, sign("GET", url, None) if sign else self.headers
 
     def live_url(self) -> str:
         """The URL of a node that answers. With several nodes it probes them, which blocks."""
@@ -83,6 +103,13 @@ class Cluster:
         nodes = sorted(self.urls, key=lambda url: url != last)
         _last_live[self.urls] = live = next((url for url in nodes if is_up(url, tls)), self.url)
         return live
+
+    def _signer(self) -> "Urllib3AWSV4SignerAuth | None":
+        if not self.aws_region:
+            return None
+        from sidecar.cluster.aws import signer
+
+        return signer(self.aws_region)
 
 
 def is_up(url: str, tls: ssl.SSLContext | None) -> bool:

@@ -16,10 +16,11 @@ def connected(cluster: Cluster, index: str, purpose: str, timeout: float = 60) -
         with closing(cluster.client(timeout)) as client:
             yield client
     except exceptions.OpenSearchException as error:
-        raise UserError(_explain(error, cluster.url, index, purpose)) from None
+        raise UserError(_explain(error, cluster, index, purpose)) from None
 
 
-def _explain(error: exceptions.OpenSearchException, url: str, index: str, purpose: str) -> str:
+def _explain(error: exceptions.OpenSearchException, cluster: Cluster, index: str, purpose: str) -> str:
+    url = cluster.url
     match error:
         case exceptions.SSLError():
             return (
@@ -35,6 +36,12 @@ def _explain(error: exceptions.OpenSearchException, url: str, index: str, purpos
                 f"the cluster at {url} refused the credentials (401): "
                 "give them as USER:PASSWORD@ in the URL, or with --api-key"
             )
+        case exceptions.AuthorizationException(args=(_, _, {"message": str(said)} | {"Message": str(said)})):
+            # Amazon's gateway says this. Below its first line it quotes the request, with the session token.
+            reason = said.partition("\n")[0][:300].rstrip(". ")
+            advice = "check --aws-region, the credentials and the access policy"
+            advice = advice if cluster.aws_region else "on Amazon OpenSearch Service, give --aws-region"
+            return f"cannot {purpose} at {url} (403: {reason}): {advice}"
         case exceptions.AuthorizationException():
             return f"these credentials may not {purpose} at {url} (403)"
         case exceptions.NotFoundError(error="index_not_found_exception"):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from sidecar.cluster.connection import Cluster
 from sidecar.corpus.texts import Logged
@@ -37,7 +38,7 @@ class Log:
         source: str | Path,
         encoding: Encodings = None,
         field: str | None = None,
-        access: tuple[str | None, Path | None, Path | None, Path | None] = (None, None, None, None),
+        access: tuple[Any, ...] = (),
     ) -> None:
         """From a file, or from the UBI indices of the cluster at a URL.
 

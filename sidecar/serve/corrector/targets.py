@@ -85,9 +85,10 @@ class Targets:
         if self._cluster is None or name.startswith("_"):
             return {}
         path = f"/{quote(name, safe=',*')}?flat_settings=true&ignore_unavailable=true"
+        url, headers = await asyncio.to_thread(self._cluster.prepare_get, path)
         async with self._session.get(
-            URL(await asyncio.to_thread(self._cluster.live_url) + path, encoded=True),
-            headers=self._cluster.headers,
+            URL(url, encoded=True),
+            headers=headers,
             allow_redirects=False,
             raise_for_status=True,
             timeout=aiohttp.ClientTimeout(total=10),

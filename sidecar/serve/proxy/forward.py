@@ -11,8 +11,11 @@ from sidecar.query.replies import HEAD_BYTES, starts_with_hits
 from sidecar.serve.hook.hook import Hook
 from sidecar.serve.hook.route import Route, search_route
 from sidecar.serve.proxy.bodies import decoded, read_past, resumed
-from sidecar.serve.proxy.requests import is_signed, only_reads, target_of
+from sidecar.serve.proxy.requests import only_reads, signed_headers, target_of
 from sidecar.serve.proxy.upstream import ProxyCaller, Upstream, end_to_end
+
+_CHUNKS = "transfer-encoding"
+"""aiohttp writes this header itself, for a body that it is given as a stream."""
 
 
 class Forwarder:
@@ -24,16 +27,16 @@ class Forwarder:
             return _error(400, "the request's target must be a path")
         if request.headers.get("Expect", "").lower() == "100-continue" and request.transport:
             request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-        target, headers = target_of(request), end_to_end(request.headers)
-        route = (
-            None if is_signed(request) else search_route(request.method, target, headers.get(MODE_HEADER, ""))
-        )
+        signed = signed_headers(request)
+        target, headers = target_of(request), end_to_end(request.headers, signed - {_CHUNKS})
+        # A signature covers one request, so no check could be sent as a caller who signs.
+        route = None if signed else search_route(request.method, target, headers.get(MODE_HEADER, ""))
         reads = only_reads(request.method, target)
         try:
             body = await read_past(request.content, MAX_BODY_BYTES if reads else 0)
         except (HttpProcessingError, web.RequestPayloadError):
             return _error(400, "the request's body is malformed")
-        whole = request.content.at_eof()
+        whole = request.content.at_eof() and _CHUNKS not in signed
         if route and whole:
             headers[MODE_HEADER] = "off"  # If the cluster has the plugin too, it leaves this one to us.
         data = (body or None) if whole else resumed(body, request.content)

@@ -2,7 +2,7 @@
 
 import re
 from string import punctuation
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from aiohttp import web
 
@@ -24,7 +24,13 @@ def only_reads(method: str, target: str) -> bool:
     return method == "POST" and _READ_BY_POST.fullmatch(path) is not None
 
 
-def is_signed(request: web.BaseRequest) -> bool:
-    """With SigV4, in a header or in the URL. A signature covers one request, so no check can reuse it."""
-    signed_url = re.search("[?&]X-Amz-Signature=", request.raw_path) is not None
-    return signed_url or request.headers.get("Authorization", "").startswith("AWS4-")
+def signed_headers(request: web.BaseRequest) -> set[str]:
+    """Those that its SigV4 signature covers, which always include `Host`. Empty if it has none."""
+    authorization = request.headers.get("Authorization", "")
+    if authorization.startswith("AWS4-"):
+        listed = re.search(r"SignedHeaders=([^,\s]*)", authorization)
+    elif re.search("[?&]X-Amz-Signature=", request.raw_path):
+        listed = re.search("[?&]X-Amz-SignedHeaders=([^&]*)", request.raw_path)
+    else:
+        return set()
+    return {"host", *(unquote(listed[1]).lower().split(";") if listed else ())}

@@ -1,7 +1,7 @@
 """Requests to the cluster. All carry the caller's identity: this process is not given the sidecar's."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,9 +22,10 @@ _THIS_HOP = {
 }  # fmt: skip
 
 
-def end_to_end(headers: MultiMapping[str]) -> CIMultiDict[str]:
+def end_to_end(headers: MultiMapping[str], signed: Set[str] = frozenset()) -> CIMultiDict[str]:
+    """Without those that are for one connection only, unless a signature covers them."""
     named = headers.get("Connection", "").lower().replace(",", " ").split()
-    dropped = _THIS_HOP.union(named) if named else _THIS_HOP
+    dropped = _THIS_HOP.union(named) - signed if named or signed else _THIS_HOP
     return CIMultiDict([(key, value) for key, value in headers.items() if key.lower() not in dropped])
 
 

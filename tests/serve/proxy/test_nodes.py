@@ -12,7 +12,7 @@ from shop import FIXED, RIGHT, TYPO, open_shop
 from support import Sidecar, gateway, ndjson, offered, run
 
 from sidecar.cluster.connection import Cluster
-from sidecar.serve.proxy.route import only_reads
+from sidecar.serve.proxy.requests import only_reads
 
 
 @pytest.fixture(scope="module")

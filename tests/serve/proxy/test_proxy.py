@@ -16,7 +16,7 @@ import pytest
 import urllib3
 from opensearchpy import AsyncOpenSearch, OpenSearch, helpers
 from shop import FIXED, LEFT_ALONE, ONLY_BY_THE_PLUGIN, RESCUED, RIGHT, TYPO, open_shop, short
-from support import Sidecar, gateway, match, ndjson, offered, run
+from support import Sidecar, as_elasticsearch, gateway, match, ndjson, offered, run
 
 JSON = {"Content-Type": "application/json"}
 ES_JSON = "application/vnd.elasticsearch+json; compatible-with=8"
@@ -35,15 +35,12 @@ def front(engine):
         if request.path.startswith("/_test"):
             headers = {"Warning": "299 old", "X-Elastic-Product": "Elasticsearch", "Set-Cookie": "id=1"}
             return 302, {**headers, "Location": "/"}, b"moved"
-        if "vnd.elasticsearch" in request.headers.get("Accept", ""):
-            reply = engine.send(request.method, request.path, request.body)
-            return reply.status, {"Content-Type": ES_JSON, "X-Elastic-Product": "Elasticsearch"}, reply.data
         if request.headers["X-Refuse"] and re.search(request.headers["X-Refuse"], request.path):
             return 403, JSON, b"{}"
         if b'"ubi"' in request.body:  # As the UBI plugin does, which this engine lacks.
             reply = engine.ok("POST", request.path, {**json.loads(request.body), "ext": {}})
             return 200, JSON, json.dumps({**reply, "ext": {"ubi": {"query_id": "q1"}}}).encode()
-        return None
+        return as_elasticsearch(engine, request)
 
     with gateway(engine.url, intercept) as front:
         yield front
@@ -205,7 +202,9 @@ def test_single_checks_go_where_the_search_went(front, proxy, shop):
     path, caller, before = f"/{shop}/_search?routing=r&preference=p", barred("_msearch"), refusals(proxy)
     for refused in ([f"/{shop}/_msearch"], []):  # The refusal is remembered.
         reply, seen = exchange(front, proxy, "POST", path, TYPO, caller)
-        assert (offered(reply.json()), [each.path for each in seen]) == (FIXED, [path, *refused, path])
+        checks = [each.path for each in seen[1 + len(refused) :]]
+        assert [each.path for each in seen[: 1 + len(refused)]] == [path, *refused]
+        assert (offered(reply.json()), set(checks)) == (FIXED, {path})
         assert seen[-1].headers["Authorization"] == caller["Authorization"]
         assert seen[-1].headers["X-Opaque-Id"] == "didyoumean-check"
     assert refusals(proxy) == [before[0] + 1, *before[1:]]

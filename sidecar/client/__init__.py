@@ -3,6 +3,7 @@
 with Client("127.0.0.1:50051") as sidecar:
     for suggestion in sidecar.correct("products", "leather walet"):
         print(suggestion.text, suggestion.score)
+    opensearch = sidecar.wrap(OpenSearch(...))  # whose searches gain checked suggestions
 """
 
 from collections.abc import Callable, Sequence
@@ -10,8 +11,11 @@ from typing import Any, Self, TypeVar
 
 import grpc
 
+from sidecar.client.link import Link
+from sidecar.client.wrapping import wrapped
 from sidecar.correct.suggestion import Edit, Matching, Suggestion
 from sidecar.errors import UserError
+from sidecar.query.limits import MAX_REPLY_BYTES
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 from sidecar.serve.v1.didyoumean_pb2_grpc import DidYouMeanServiceStub
 from sidecar.tls import Tls
@@ -42,7 +46,11 @@ class Client:
         timeout: float = 1.0,
     ) -> None:
         """`Tls()` trusts the system's certificates. `timeout` is for each call, in seconds."""
-        options = [("grpc.max_reconnect_backoff_ms", 1000), ("grpc.enable_http_proxy", 0)]
+        options = [
+            ("grpc.max_reconnect_backoff_ms", 1000),
+            ("grpc.enable_http_proxy", 0),
+            ("grpc.max_receive_message_length", MAX_REPLY_BYTES),
+        ]
         self._channel = (
             grpc.secure_channel(address, grpc.ssl_channel_credentials(*tls.pem()), options)
             if tls
@@ -50,6 +58,17 @@ class Client:
         )
         self._stub, self._address, self._timeout = DidYouMeanServiceStub(self._channel), address, timeout
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
+        self._link = Link(self._stub, self._metadata, address)
+
+    def wrap(self, client: T, *, deadline: float = 0.5) -> T:
+        """A twin of an opensearch-py or elasticsearch-py client, sync or async, whose searches gain
+        suggestions as they would through the proxy. The checks go out through the client, with its identity.
+
+        `deadline` is the most seconds that this may add to a search. It never makes a search fail.
+        """
+        if not deadline > 0:
+            raise ValueError("the deadline must be above 0 seconds")
+        return wrapped(client, self._link, deadline)
 
     def correct(
         self, index: str, text: str, *, matching: Matching = Matching.ALL_WORDS
@@ -70,10 +89,15 @@ class Client:
             for each in self._call(self._stub.Correct, request).suggestions
         ]
 
+    def rescue(self, request: pb.RescueRequest) -> pb.RescueResponse:
+        """The bare call, for a hook of your own. Its candidates are NOT checked."""
+        return self._call(self._stub.Rescue, request)
+
     def status(self, index: str) -> pb.StatusResponse:
         return self._call(self._stub.Status, pb.StatusRequest(index=index))
 
     def close(self) -> None:
+        self._link.close()
         self._channel.close()
 
     def __enter__(self) -> Self:
