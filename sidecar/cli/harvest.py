@@ -4,12 +4,12 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated, NamedTuple
 
 import typer
 
 from sidecar.cli import options
-from sidecar.cli.editing import ListScope, Stores, counts_of, whoami
+from sidecar.cli.editing import ListScope, Stores, counts_of, snapshots_in, whoami
 from sidecar.cli.options import argument, option
 from sidecar.cli.output import print_json, print_lines
 from sidecar.errors import UserError
@@ -17,9 +17,6 @@ from sidecar.lists.edit import ListEdit, describe
 from sidecar.lists.editor import Editor
 from sidecar.lists.entries import MAX_NOTE_LENGTH, Entry, ListKind, clean, make_entry
 from sidecar.lists.harvest import reconcile
-
-if TYPE_CHECKING:
-    from sidecar.corpus.snapshot import Snapshot
 
 
 class Harvest(NamedTuple):
@@ -84,7 +81,7 @@ def harvest_logs(
     if pairs and not harvest.dry_run:
         write_pairs(pairs, made)
     found = list(
-        entries_from(history, made, scope, name, min_users, min_count, _snapshots(stores.data, scope))
+        entries_from(history, made, scope, name, min_users, min_count, snapshots_in(stores.data, scope))
     )
     _apply(editor, scope, name, found, harvest)
 
@@ -95,17 +92,6 @@ def _writable(stores: Stores) -> Editor:
     if problem := editor.problem():
         raise UserError(problem)
     return editor
-
-
-def _snapshots(data: Path | None, index: str) -> list["Snapshot"]:
-    """That of `index`, or all if it is empty."""
-    from sidecar.corpus import store
-    from sidecar.corpus.snapshot import Snapshot
-
-    if data is None:
-        return []
-    folders = [store.index_folder(data, index)] if index else store.index_folders(data)
-    return [Snapshot.open(version) for version in map(store.current_in, folders) if version]
 
 
 def _names(index: str | None, source: str) -> tuple[str, str]:
@@ -121,8 +107,8 @@ def _apply(editor: Editor, scope: str, source: str, found: list[Entry], harvest:
 
     change = editor.change(make, f"harvest {source}", whoami(), dry_run)
     if harvest.json:
-        signs = {"added": "+", "removed": "-", "proposed": "?"}
-        effects = {verb: [str(e) for each, e in edit.effects if each == sign] for verb, sign in signs.items()}
+        signs = {"added": "+~", "removed": "-", "proposed": "?"}
+        effects = {verb: [str(e) for each, e in edit.effects if each in sign] for verb, sign in signs.items()}
         print_json({"source": source, "dry_run": dry_run, **effects})
         return
     if dry_run:

@@ -1,6 +1,7 @@
 """`didyoumean review` and `didyoumean lists`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated
 
@@ -9,17 +10,18 @@ import typer
 from sidecar.cli.commands import Commands
 from sidecar.cli.editing import ListScope, Stores, counts_of, named, report, whoami
 from sidecar.cli.options import DATA, AsJson, argument, option
-from sidecar.cli.output import print_json
+from sidecar.cli.output import print_json, print_lines
 from sidecar.errors import UserError
 from sidecar.lists.editor import Editor
 from sidecar.lists.entries import Entry, ListChange, ListKind
 from sidecar.lists.exchange import as_row
 from sidecar.lists.file import FileStore
+from sidecar.lists.history import LogLine
 from sidecar.times import format_time
 
 app = Commands()
 review = app.group("review", "Terms and pins that harvests propose, and pairs that complaints hold back.")
-lists = app.group("lists", "The lists' change log and recovery.")
+lists = app.group("lists", "The lists' change log, undo and recovery.")
 
 
 @review.command("list")
@@ -60,17 +62,32 @@ _add_decision("reject", Editor.reject, "Drop proposals for good.")
 def log(
     stores: Stores,
     limit: Annotated[int, option("limit", "How many to print.", "N")] = 20,
+    search: Annotated[str, option("search", "Only those with this name, action, term or note.", "TEXT")] = "",
     json: AsJson = False,
 ) -> None:
     """Print the latest changes, newest first."""
-    changes = stores.editor().changes(limit)
+    lines, _ = stores.editor().log(search, limit=max(limit, 1))
     if json:
-        print_json(changes)
-    for change in [] if json else changes:
-        counts = f": {counts_of(change)}" if change.added or change.removed or change.proposed else ""
-        typer.echo(f"{format_time(int(change.time))}  {change.by}  {change.action}{counts}")
-        for example in change.examples:
-            typer.echo(f"    {example}")
+        print_json(lines)
+    else:
+        print_lines(text for line in lines for text in _described(line))
+
+
+def _described(line: LogLine) -> Iterator[str]:
+    counts = f": {counts_of(line)}" if line.added or line.changed or line.removed or line.proposed else ""
+    undo = f"  [{line.id}]" if line.undoable else "  [undone]" if line.undone else ""
+    yield f"{format_time(int(line.time))}  {line.by}  {line.action}{counts}{undo}"
+    for example, entry in zip_longest([*line.examples, *line.matches], line.entries):
+        yield f"    {example}"
+        for each in entry.fields if entry else ():
+            if each.field != "state":
+                yield f"        {each.field}: {each.old or '(none)'} → {each.new or '(none)'}"
+
+
+@lists.command()
+def undo(change: Annotated[str, argument("ID")], stores: Stores, json: AsJson = False) -> None:
+    """Take back a change. `lists log` has its id in brackets."""
+    report(stores.editor().undo(change.strip("[] "), whoami()), json)
 
 
 @lists.command()

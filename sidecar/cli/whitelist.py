@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from sidecar.cli.cautions import caution
 from sidecar.cli.commands import Commands
 from sidecar.cli.editing import ListScope, Stores, named, report, whoami
 from sidecar.cli.harvest import harvest_code, harvest_logs
@@ -17,13 +18,20 @@ from sidecar.lists.exchange import as_row, csv_lines, read_entries
 
 app = Commands()
 
-Expires = Annotated[str | None, option("expires", "When it lapses: 12h, 30d, 8w or a date.", "WHEN")]
+Expires = Annotated[
+    str | None, option("expires", "When it lapses: 12h, 30d, 8w, after a date, or never.", "WHEN")
+]
 All = Annotated[bool, option("all", "Also the proposed, removed and expired entries.")]
 Note = Annotated[str, option("note", "Why it is listed.", "TEXT")]
 
 
 def _commands(kind: ListKind, help: str, adding: str, removing: str) -> Commands:
     commands = app.group(kind.value, help)
+    reach = typer.Option(
+        "--anywhere/--no-anywhere",
+        help="Whether it also holds inside a longer query.",
+        hidden=kind is not ListKind.PINNED,
+    )
 
     @commands.command()
     def add(
@@ -32,11 +40,19 @@ def _commands(kind: ListKind, help: str, adding: str, removing: str) -> Commands
         index: ListScope = None,
         expires: Expires = None,
         note: Note = "",
+        anywhere: Annotated[bool | None, reach] = None,
         json: AsJson = False,
     ) -> None:
-        """Add entries, or change them."""
-        entries = named(kind, terms, index, "FIX" in adding, expires=_expiry(expires), note=note)
-        report(stores.editor().add(entries, whoami()), json)
+        """Add entries, or change them. One that is listed already keeps the details that are not given."""
+        details = {"expires": _expiry(expires), "note": note, "anywhere": anywhere}
+        editor, entries = stores.editor(), named(kind, terms, index, "FIX" in adding, **details)
+        before = editor.store.get([entry.id for entry in entries])
+        change = editor.add(entries, whoami())
+        for old in filter(None, before):
+            if old.in_force:
+                typer.echo(f"{old} was already listed for {old.place}", err=True)
+        caution(editor, stores.data, entries)
+        report(change, json)
 
     @commands.command()
     def remove(
@@ -61,7 +77,7 @@ def _commands(kind: ListKind, help: str, adding: str, removing: str) -> Commands
         scopes = dict.fromkeys([EVERY_INDEX, index or EVERY_INDEX])
         found = _in_force(entry for scope in scopes for entry in editor.entries(kind, scope))
         if json:
-            print_json([{"term": each.term, "to": each.to} if each.to else each.term for each in found])
+            print_json([_as_pair(each) if each.to else each.term for each in found])
         else:
             print_lines(f"{each.term}\t{each.to}" if each.to else each.term for each in found)
 
@@ -72,12 +88,15 @@ def _commands(kind: ListKind, help: str, adding: str, removing: str) -> Commands
         index: ListScope = None,
         expires: Expires = None,
         encoding: EncodingNames = None,
+        anywhere: Annotated[bool | None, reach] = None,
         json: AsJson = False,
     ) -> None:
         """Add the entries in an export, a CSV file or plain lines: all of them, or none."""
         editor = stores.editor()
-        entries = read_entries(file, kind, index, _expiry(expires), encoding)
-        report(editor.add(entries, whoami(), "import"), json)
+        entries = read_entries(file, kind, index, _expiry(expires), encoding, anywhere)
+        change = editor.add(entries, whoami(), "import")
+        caution(editor, stores.data, entries)
+        report(change, json)
 
     @commands.command()
     def export(stores: Stores, index: ListScope = None, all: All = False, json: AsJson = False) -> None:
@@ -87,13 +106,17 @@ def _commands(kind: ListKind, help: str, adding: str, removing: str) -> Commands
             for entry in entries:
                 print_json(as_row(entry))
         else:
-            sys.stdout.buffer.writelines(line.encode() for line in csv_lines(entries))
+            sys.stdout.buffer.writelines(line.encode() for line in csv_lines(entries, kind))
 
     return commands
 
 
 def _expiry(text: str | None) -> float | None:
     return parse_expiry(text) if text else None
+
+
+def _as_pair(entry: Entry) -> dict[str, object]:
+    return {"term": entry.term, "to": entry.to, **({"anywhere": True} if entry.anywhere else {})}
 
 
 def _in_force(entries: Iterable[Entry]) -> list[Entry]:
@@ -105,6 +128,8 @@ def _in_force(entries: Iterable[Entry]) -> list[Entry]:
 _whitelist = _commands(ListKind.WHITELIST, "Terms that are never corrected.", "TERM...", "TERM...")
 _whitelist.command()(harvest_code)
 _whitelist.command()(harvest_logs)
-_commands(ListKind.PINNED, "Verified fixes for whole queries.", "QUERY FIX...", "QUERY...")
+_commands(
+    ListKind.PINNED, "Verified fixes for queries, or for terms anywhere in one.", "QUERY FIX...", "QUERY..."
+)
 _commands(ListKind.BLOCKED, "Fixes that are never offered.", "TERM FIX...", "TERM FIX...")
 _commands(ListKind.NEVER, "Words that no suggestion may hold.", "WORD...", "WORD...")

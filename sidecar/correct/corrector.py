@@ -7,13 +7,14 @@ from sidecar.correct.any_word import between_spaces, combined
 from sidecar.correct.correction import Correction
 from sidecar.correct.guard import Protection, protected_spans
 from sidecar.correct.hit_check import HitCheck, NoHitCheck
+from sidecar.correct.pinned import pinned_answer
 from sidecar.correct.propose import Proposers
 from sidecar.correct.propose.lattice import Lattice
 from sidecar.correct.rank import TREES, scored, trees
 from sidecar.correct.rank.letters import spelling_log_probability
 from sidecar.correct.rules import NO_RULES, Rules
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Matching, Policy, Suggestion
-from sidecar.correct.visibility import Answer, Offer, Premise, Visibility
+from sidecar.correct.visibility import Answer, Visibility
 from sidecar.kernels import compile_kernels
 from sidecar.text.scripts import Script
 from sidecar.text.tokens import Token, tokenize
@@ -81,10 +82,8 @@ class Corrector:
         visibility: Visibility | None = None,
     ) -> Answer:
         """As `correct`, with the premises."""
-        if pinned := rules.pinned(text, self.corpus.languages):
-            premises = [Premise("", word) for word in pinned.words or [""]]
-            barred = rules.forbids(text, pinned.text) or (visibility and any(map(visibility.hides, premises)))
-            return Answer([] if barred else [Offer(pinned, premises)], [])
+        if pinned := pinned_answer(self, text, matching, rules, policy, visibility):
+            return pinned
         correction = self.correction(text, matching, rules, visibility)
         whole = correction.answer(policy)
         if whole.offers or matching is not Matching.ANY_WORD:

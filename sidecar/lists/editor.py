@@ -12,26 +12,30 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from sidecar.errors import UserError
+from sidecar.lists import history, outcomes
 from sidecar.lists.edit import ListEdit
 from sidecar.lists.entries import (
     COMPLAINTS,
     EVERY_INDEX,
-    MANUAL,
+    Difference,
     Entry,
     EntryState,
     ListChange,
     ListKind,
+    clean,
     id_prefix,
     make_entry,
 )
 from sidecar.lists.file import Busy, FileStore, Page
-from sidecar.lists.store import BATCH, KEPT_CHANGES, ListStore, Revision, follow
+from sidecar.lists.store import KEPT_CHANGES, ListStore, Revision, follow, stored_versions
 from sidecar.text.fold import normal
 
 if TYPE_CHECKING:
     from sidecar.lists.redis import RedisStore
 
 MAX_PAGE = 1000
+
+Outcome = Callable[[Entry, Entry | None], Entry]
 
 
 class Editor:
@@ -53,7 +57,7 @@ class Editor:
     ) -> Iterator[Entry]:
         """Those in force, by index and term. `everything` adds the proposed, removed and expired ones."""
         found = self._readable().scan(id_prefix(kind, scope))
-        by_id = {each.id: each for each in found if everything or each.until > time.time()}
+        by_id = {each.id: each for each in found if everything or each.in_force}
         return (by_id[each] for each in sorted(by_id) if scope in (None, by_id[each].scope))
 
     def page(
@@ -61,22 +65,31 @@ class Editor:
         kind: ListKind | None,
         *,
         scope: str | None = None,
-        state: EntryState = EntryState.ACTIVE,
+        shared: bool = False,
+        state: str = EntryState.ACTIVE,
         search: str = "",
         offset: int = 0,
         limit: int = 50,
     ) -> Page:
-        """From the data folder, where the lists are sorted and can be searched without troubling Redis."""
+        """From the data folder, where the lists are sorted and can be searched without troubling Redis.
+
+        `shared` adds the entries that hold for all indices. `state` may also be `rejected` or `expired`.
+        """
         if self._file is None:
             raise UserError("paging needs the data folder")
-        if not (0 <= offset < 1 << 62 and 0 < limit <= MAX_PAGE):
-            raise UserError(f"a page has 1 to {MAX_PAGE} entries, and starts at 0 or later")
+        rows = _rows(offset, limit)
         self._copy()
-        return self._file.page(kind, scope, state, search, range(offset, offset + limit))
+        scopes = None if scope is None else [scope, EVERY_INDEX] if shared else [scope]
+        return self._file.page(kind, scopes, state, search, rows)
 
     def changes(self, limit: int = 50) -> list[ListChange]:
         """The change log, newest first."""
         return self._readable().changes(min(max(limit, 1), KEPT_CHANGES))
+
+    def log(self, search: str = "", offset: int = 0, limit: int = 50) -> tuple[list[history.LogLine], int]:
+        """A page of the changes that hold the text, newest first, and how many do."""
+        rows = _rows(offset, min(limit, KEPT_CHANGES), KEPT_CHANGES)
+        return history.log_page(self.changes(KEPT_CHANGES), search, slice(rows.start, rows.stop))
 
     def problem(self) -> str:
         """Why changes are refused just now, if they are."""
@@ -87,29 +100,44 @@ class Editor:
         return ""
 
     def add(self, entries: Iterable[Entry], by: str = "", action: str = "add") -> ListChange:
-        """They take the place of what is there, be it harvested, proposed or removed."""
-        entries = list(entries)
-        for entry in entries:
-            if entry.kind.has_pairs and not entry.to and entry.state is not EntryState.REMOVED:
-                raise UserError(f"{entry.term} needs its fix")
-        return self._edit(entries, lambda new, _: new, action, by)
+        """One that is in force keeps the details that are not given. Any other is replaced."""
+        return self._edit(entries, outcomes.added, action, by)
+
+    def preview(self, entries: Iterable[Entry]) -> list[Difference]:
+        """What `add` would make of each."""
+        return list(self._differences({entry.id: entry for entry in entries}, outcomes.added))
+
+    def create(self, entries: Iterable[Entry], by: str = "") -> ListChange:
+        """As `add`, but it raises Conflict if one is in force already."""
+        return self._edit(entries, outcomes.created, "add", by)
+
+    def edit(self, entries: Iterable[Entry], by: str = "") -> ListChange:
+        """Set their details. It raises Conflict if one is gone, or has been changed since it was read."""
+        return self._edit(entries, outcomes.edited, "edit", by)
 
     def remove(self, entries: Iterable[Entry], by: str = "") -> ListChange:
         """Also from the review queue. No harvest will add them, even if they were not there yet."""
-        return self._edit(entries, _removed, "remove", by)
+        return self._edit(entries, outcomes.removed, "remove", by)
+
+    def put_back(self, entries: Iterable[Entry], by: str = "") -> ListChange:
+        """Those that were removed or rejected, or have expired."""
+        return self._edit(entries, outcomes.put_back, "put back", by)
 
     def approve(self, entries: Iterable[Entry], by: str = "") -> ListChange:
         """Move them from the review queue to their lists, where they count as manual."""
-
-        def approved(named: Entry, old: Entry | None) -> Entry:
-            proposal = _proposal(named, old)
-            return replace(proposal, state=EntryState.ACTIVE, sources=(MANUAL,), added=named.added)
-
-        return self._edit(entries, approved, "approve", by)
+        return self._edit(entries, outcomes.approved, "approve", by)
 
     def reject(self, entries: Iterable[Entry], by: str = "") -> ListChange:
         """As `remove`, but only from the review queue."""
-        return self._edit(entries, lambda named, old: _removed(named, _proposal(named, old)), "reject", by)
+        return self._edit(entries, outcomes.rejected, "reject", by)
+
+    def undo(self, change_id: str, by: str = "") -> ListChange:
+        """Make each entry of a change what it was before."""
+        change = next((each for each in self.changes(KEPT_CHANGES) if each.id == change_id), None)
+        if not (change and change_id):
+            raise UserError(f"the log has no change with the id {clean(change_id, 'an id')}")
+        action = f"undo {change.action}".replace("undo undo", "redo").replace("undo redo", "undo")
+        return self.change(lambda: history.reversal(self.store, change), action, by)
 
     def hold_back(self, typed: str, suggested: str, scope: str, count: int, note: str) -> bool:
         """Block a pair that drew complaints, and put it up for review, unless an admin has ruled on it."""
@@ -125,8 +153,8 @@ class Editor:
 
         def settles(entry: Entry) -> bool:
             if entry.kind is ListKind.BLOCKED:
-                return not entry.expired
-            return entry.until > time.time() and normal(entry.to) == normal(suggested)
+                return entry.in_force or entry.state is EntryState.REMOVED
+            return entry.in_force and normal(entry.to) == normal(suggested)
 
         def make() -> ListEdit:
             edit, found = ListEdit(), self.store.get(rulings)
@@ -134,7 +162,7 @@ class Editor:
                 edit.set(found[0], replace(block, count=count))
             return edit
 
-        return bool(self.change(make, "hold back", COMPLAINTS).added)
+        return bool(self.change(make, history.HOLD_BACK, COMPLAINTS).added)
 
     def record(self, action: str, scope: str, text: str, by: str) -> ListChange:
         """Log something that changes no entry, such as a new tuning."""
@@ -164,21 +192,20 @@ class Editor:
         self._copy()
         return change
 
-    def _edit(
-        self, entries: Iterable[Entry], outcome: Callable[[Entry, Entry | None], Entry], action: str, by: str
-    ) -> ListChange:
+    def _edit(self, entries: Iterable[Entry], outcome: Outcome, action: str, by: str) -> ListChange:
         named = {entry.id: entry for entry in entries}
-        ids = list(named)
 
         def make() -> ListEdit:
             edit = ListEdit()
-            for start in range(0, len(ids), BATCH):
-                batch = ids[start : start + BATCH]
-                for each, old in zip(batch, self.store.get(batch), strict=True):
-                    edit.set(old, outcome(named[each], old))
+            for old, new in self._differences(named, outcome):
+                edit.set(old, new)
             return edit
 
         return self.change(make, action, by)
+
+    def _differences(self, named: dict[str, Entry], outcome: Outcome) -> Iterator[Difference]:
+        for entry, old in zip(named.values(), stored_versions(self.store, list(named)), strict=True):
+            yield Difference(old, outcome(entry, old))
 
     def _commit(self, head: Revision | None, edit: ListEdit, change: ListChange) -> bool:
         steps = edit.steps(head, change)
@@ -215,16 +242,7 @@ class Editor:
                 self._redis.await_saved(revision)
 
 
-def _removed(named: Entry, old: Entry | None) -> Entry:
-    if old and old.state is EntryState.REMOVED:
-        return old
-    return replace(old or named, state=EntryState.REMOVED, added=named.added, expires=None, count=0)
-
-
-def _proposal(named: Entry, old: Entry | None) -> Entry:
-    if not old or not old.awaits_review:
-        what = {ListKind.PINNED: "pin", ListKind.BLOCKED: "pair"}.get(named.kind, "term")
-        raise UserError(f"the review queue of {named.scope or 'all indices'} has no {what} {named}")
-    if named.to and normal(named.to) != normal(old.to):
-        raise UserError(f"the proposal has changed to {old}")
-    return old
+def _rows(offset: int, limit: int, most: int = MAX_PAGE) -> range:
+    if not (0 <= offset < 1 << 62 and 0 < limit <= most):
+        raise UserError(f"a page has 1 to {most} entries, and starts at 0 or later")
+    return range(offset, offset + limit)

@@ -28,10 +28,16 @@ from sidecar.files.tables import (
     read_rows,
     sampled_rows,
 )
-from sidecar.lists.entries import Entry, EntryState, ListKind, make_entry
+from sidecar.lists.entries import NEVER, Entry, EntryState, ListKind, make_entry, parse_end
 from sidecar.times import format_time, parse_time
 
 _COLUMNS = ["list", "index", "term", "to", "source", "added", "expires", "state", "note", "count"]
+_ANYWHERE = "anywhere"
+"""A last column, for pins alone."""
+_ANSWERS = {
+    **dict.fromkeys(["true", "yes", "y", "1", "x", "是", "はい"], True),
+    **dict.fromkeys(["false", "no", "n", "0", "", "否", "いいえ"], False),
+}
 _TITLE_ROWS = 3
 _SOURCES = " & "
 
@@ -40,12 +46,13 @@ def as_row(entry: Entry) -> dict[str, object]:
     added, expires = format_time(entry.added), format_time(entry.expires) if entry.expires else ""
     source = _SOURCES.join(entry.sources)
     values = entry.kind, entry.scope, entry.term, entry.to, source, added, expires, entry.state, entry.note
-    return dict(zip(_COLUMNS, (*values, entry.count), strict=True))
+    row: dict[str, object] = dict(zip(_COLUMNS, (*values, entry.count), strict=True))
+    return row | {_ANYWHERE: bool(entry.anywhere)} if entry.kind is ListKind.PINNED else row
 
 
-def csv_lines(entries: Iterable[Entry]) -> Iterator[str]:
+def csv_lines(entries: Iterable[Entry], kind: ListKind = ListKind.WHITELIST) -> Iterator[str]:
     """With their ends, and a byte-order mark, without which Excel garbles Chinese and Japanese."""
-    yield "\ufeff" + ",".join(_COLUMNS) + "\n"
+    yield "\ufeff" + ",".join(_COLUMNS + [_ANYWHERE] * (kind is ListKind.PINNED)) + "\n"
     for entry in entries:
         line = io.StringIO()
         csv.writer(line, lineterminator="\n").writerow(as_text(str(cell)) for cell in as_row(entry).values())
@@ -58,12 +65,13 @@ def read_entries(
     scope: str | None = None,
     expires: float | None = None,
     encoding: Encodings = None,
+    anywhere: bool | None = None,
 ) -> list[Entry]:
-    """`scope` and `expires` override the file's. One bad line refuses the whole file."""
+    """`scope`, `expires` and `anywhere` override the file's. One bad line refuses the whole file."""
     bad, entries = BadLines(path), []
     for number, row in _rows(path, read_lines(path, encoding, bad), kind, bad):
         try:
-            entries.append(_entry(row, kind, scope, expires))
+            entries.append(_entry(row, kind, scope, expires, anywhere))
         except (UserError, ValueError) as error:
             bad.add(number, str(error))
     return entries
@@ -140,7 +148,9 @@ def _lone_header(rows: list[Row], is_table: bool, bad: BadLines) -> Row | None:
     return None
 
 
-def _entry(row: dict[str, str], kind: ListKind, scope: str | None, expires: float | None) -> Entry:
+def _entry(
+    row: dict[str, str], kind: ListKind, scope: str | None, expires: float | None, anywhere: bool | None
+) -> Entry:
     cell = row.get
     if (cell("list") or kind).lower() != kind:
         raise UserError(f"this is an entry of the {row['list']} list, not of the {kind} list")
@@ -148,14 +158,19 @@ def _entry(row: dict[str, str], kind: ListKind, scope: str | None, expires: floa
         raise UserError(f"the state must be {', '.join(EntryState)}")
     if kind.has_pairs and not cell("to") and state != EntryState.REMOVED:
         raise UserError("expected a query and its fix, with a tab or a comma between them")
+    if anywhere is None and _ANYWHERE in row and (anywhere := _ANSWERS.get(row[_ANYWHERE].lower())) is None:
+        raise UserError(f"{_ANYWHERE} must be true or false")
+    if expires is None and cell("expires"):
+        expires = NEVER if row["expires"].lower() == "never" else parse_end(row["expires"])
     entry = make_entry(
         kind,
         cell("term", ""),
         cell("to", ""),
         scope=cell("index", "") if scope is None else scope,
         source=cell("source") or "import",
-        expires=expires or (parse_time(row["expires"]) if cell("expires") else None),
+        expires=expires,
         note=cell("note", ""),
+        anywhere=anywhere,
     )
     if len(row) == 1:
         return entry

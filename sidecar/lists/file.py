@@ -31,6 +31,14 @@ _LAST = "\U0010ffff"
 _QUEUE = f"""id IN (SELECT id FROM entries INDEXED BY queue WHERE state = 'proposed' UNION ALL
     SELECT id FROM entries WHERE id GLOB 'blocked*' AND state = 'active'
     AND '{COMPLAINTS}' IN (SELECT value FROM json_each(CAST(entry AS TEXT), '$[4]')))"""
+_IS_REJECTED = "coalesce(json_extract(CAST(entry AS TEXT), '$[12]'), 0)"
+_STATES = {
+    "active": "state = 'active' AND (expires IS NULL OR expires > {now})",
+    "proposed": f"{_QUEUE} AND (expires IS NULL OR expires > {{now}})",
+    "expired": "state = 'active' AND expires <= {now}",
+    "removed": f"state = 'removed' AND NOT {_IS_REJECTED}",
+    "rejected": f"state = 'removed' AND {_IS_REJECTED}",
+}
 
 _encode = msgspec.json.encode
 _entry = msgspec.json.Decoder(Entry).decode
@@ -80,16 +88,18 @@ class FileStore:
         return self._rows(query, limit, decode=msgspec.json.Decoder(ListChange).decode)
 
     def page(
-        self, kind: ListKind | None, scope: str | None, state: EntryState, search: str, rows: range
+        self, kind: ListKind | None, scopes: Sequence[str] | None, state: str, search: str, rows: range
     ) -> Page:
         """The review queue has the held-back pairs first, then the busiest. A list goes by index and term."""
-        chosen = _QUEUE if state == EntryState.PROPOSED else f"state = '{EntryState(state)}'"
-        where = f"FROM entries WHERE {chosen} AND (expires IS NULL OR expires > ?)"
-        values: list[object] = [time.time()]
-        if prefix := id_prefix(kind, scope):
-            where, values = f"{where} AND id > ? AND id < ?", [*values, prefix, prefix + _LAST]
-        elif scope is not None:
-            where, values = f"{where} AND json_extract(CAST(entry AS TEXT), '$[1]') = ?", [*values, scope]
+        if state not in _STATES:
+            raise UserError(f"an entry's state is one of {', '.join(_STATES)}")
+        where = f"FROM entries WHERE {_STATES[state].format(now=time.time())}"
+        kinds = [kind] if kind or scopes is None else list(ListKind)
+        places: Sequence[str | None] = scopes or (None,)
+        prefixes = [id_prefix(each, scope) for each in kinds for scope in places]
+        values: list[object] = [bound for each in prefixes if each for bound in (each, each + _LAST)]
+        if values:
+            where += f" AND ({' OR '.join(['id > ? AND id < ?'] * len(prefixes))})"
         if search := normal(encodable(search)):
             # The quick test on the whole id would also find the names of the list and the index.
             rest = "substr(id, instr(id, char(9)) + 1)"

@@ -1,6 +1,5 @@
 """The copy of the lists that a running sidecar matches against. The query path never touches a store."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -16,12 +15,17 @@ if TYPE_CHECKING:
     from sidecar.lists.redis import RedisStore
 
 
+class _Books(dict[str, Rulebook]):
+    def __missing__(self, scope: str) -> Rulebook:
+        return self.setdefault(scope, Rulebook(scope))
+
+
 class ActiveLists:
     """The entries in force, ready for matching. One thread may change it while others read."""
 
     def __init__(self) -> None:
         self._head: Revision | None = None
-        self._books: dict[str, Rulebook] = defaultdict(Rulebook)
+        self._books = _Books()
         self._rules: dict[tuple[str, ...], Rules] = {}
 
     def rules(self, names: Iterable[str]) -> Rules:
@@ -42,7 +46,7 @@ class ActiveLists:
         self._head, self._rules = steps[-1].revision, {}
 
     def replace(self, head: Revision | None, entries: Iterable[Entry], store: ListStore) -> None:
-        books: dict[str, Rulebook] = defaultdict(Rulebook)
+        books = _Books()
         for entry in entries:
             if until := entry.until:
                 _put(books[entry.scope], entry, until)
@@ -56,7 +60,7 @@ def _put(book: Rulebook, entry: Entry, until: float) -> None:
         case ListKind.NEVER:
             book.never_suggest.put(entry.term, until)
         case ListKind.PINNED:
-            book.pin(entry.term, entry.to, until)
+            book.pin(entry.term, entry.to, until, anywhere=bool(entry.anywhere))
         case ListKind.BLOCKED:
             book.block(entry.term, entry.to, until)
 

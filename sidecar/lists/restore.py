@@ -6,6 +6,7 @@ from sidecar.errors import UserError
 from sidecar.lists.edit import ListEdit
 from sidecar.lists.entries import ListChange
 from sidecar.lists.file import FileStore
+from sidecar.lists.history import RESTORE
 from sidecar.lists.redis import Lost, RedisStore
 from sidecar.lists.store import KEPT_CHANGES
 
@@ -31,6 +32,6 @@ def restore(redis: RedisStore, file: FileStore | None, by: str, force: bool) -> 
                 edit.set(old, entry)
         logs = [*redis.changes(KEPT_CHANGES), *(file.changes(KEPT_CHANGES) if file else [])]
         log = [change for _, change in sorted({change.time: change for change in logs}.items(), reverse=True)]
-        change = edit.summary("restore", by)
+        change = edit.summary(RESTORE, by)
         if redis.restore(head, edit.steps(None, change), copied, log):
             return change

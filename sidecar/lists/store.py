@@ -38,6 +38,8 @@ class Step(msgspec.Struct, array_like=True):
     drop: Sequence[Entry] = ()
     change: ListChange | None = None
     """With the last step of a change."""
+    was: Sequence[Entry] = ()
+    """The entries that `put` took the place of, for an undo."""
 
 
 class ListStore(Protocol):
@@ -71,6 +73,11 @@ class Copy(Protocol):
 
     def replace(self, head: Revision | None, entries: Iterable[Entry], store: ListStore) -> None:
         """Keep the old entries if reading the new ones fails."""
+
+
+def stored_versions(store: ListStore, ids: Sequence[str]) -> Iterator[Entry | None]:
+    for start in range(0, len(ids), BATCH):
+        yield from store.get(ids[start : start + BATCH])
 
 
 def follow(store: ListStore, copy: Copy) -> None:

@@ -101,9 +101,9 @@ def test_harvest_logs_and_review(store, tmp_path):
     command("whitelist", "harvest-logs", log, "--write-pairs", tmp_path / "pairs.tsv", *store)
     assert command("whitelist", "list", *store) == "zephyrix\n"
     assert (tmp_path / "pairs.tsv").read_text() == "typed\tmeant\tcount\nwireles\twireless\t5\n"
-    assert "users retyped it as wireless" in command("review", "list", *store)
+    [proposal] = command("review", "list", *store).splitlines()
+    assert proposal.startswith("pinned\twireles → wireless")
     command("review", "approve", "wireles", "--pin", *store)
-    command("review", "reject", "wireles", *store)
     assert command("whitelist", "harvest-logs", log, *store).endswith(": no change.\n")
     assert command("pinned", "list", *store) == "wireles\twireless\n"
     assert command("review", "list", *store) == ""
@@ -129,3 +129,39 @@ def test_a_harvest_asks_the_snapshot_and_takes_a_misspelling_back(tmp_path, scop
     command(*harvest, *where)
     assert command("whitelist", "list", *where) == "fixtur\n"
     assert "no document holds it" in command("review", "list", *where)
+
+
+def test_a_pin_holds_anywhere_until_that_is_taken_off(tmp_path):
+    (docs := tmp_path / "docs.txt").write_text("Gold necklace\nNeckless sweater\n")
+    where = ["--data", tmp_path, "--index", "shop"]
+    command("build", "--docs", docs, *where)
+    command("pinned", "add", "choker", "necklace", "--anywhere", *where)
+    command("pinned", "add", "choker", "necklace", "--note", "slang", *where)
+    assert "gold necklace" in command("suggest", "gold choker", *where)
+    (file := tmp_path / "pins.csv").write_text(command("pinned", "export", *where), encoding="utf-8")
+    command("pinned", "add", "choker", "necklace", "--no-anywhere", *where)
+    assert "gold necklace" not in command("suggest", "gold choker", *where)
+    assert command("pinned", "import", file, *where) == "Changed 1.\n"
+    assert "gold necklace" in command("suggest", "gold choker", *where)
+
+
+def test_a_command_warns_of_an_entry_that_users_will_not_see(tmp_path):
+    def warning(*arguments):
+        return CliRunner().invoke(app, [*arguments, "--data", str(tmp_path)]).stderr
+
+    (docs := tmp_path / "docs.txt").write_text("Leather wallet\n")
+    command("build", "--docs", docs, "--data", tmp_path, "--index", "shop")
+    assert "No index named Shop is known here, only shop" in warning("whitelist", "add", "a1", "--index=Shop")
+    assert warning("blocked", "add", "wlt", "wallet") == warning("pinned", "add", "purse", "wallet") == ""
+    assert "the pair is blocked" in warning("pinned", "add", "wlt", "wallet", "--index=shop")
+    assert "no document matches couch" in warning("pinned", "add", "sofa", "couch")
+    assert "purse → wallet was already listed" in warning("pinned", "add", "PURSE", "leather wallet")
+
+
+def test_the_log_has_old_and_new_values_and_an_id_to_undo_by(store):
+    command("pinned", "add", "wlt", "wallet", *store)
+    command("pinned", "add", "wlt", "walnut", *store)
+    logged = command("lists", "log", "--search", "walnut", *store)
+    assert "fix: wallet → walnut" in logged
+    assert command("lists", "undo", logged.splitlines()[0].split()[-1], *store) == "Changed 1.\n"
+    assert command("pinned", "list", *store) == "wlt\twallet\n"

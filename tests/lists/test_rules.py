@@ -49,3 +49,19 @@ def test_a_blocked_pair_holds_inside_a_query_but_not_for_words_that_merely_stand
     assert book.forbids("desk lamb", "desk lamp")
     assert not book.forbids("desk lmap", "desk lamp")
     assert not book.forbids("lamb lamp shde", "lamb lamp shade")
+
+
+def test_a_change_of_width_can_be_blocked_and_other_fixes_beside_the_word_go_on():
+    book = Rulebook()
+    book.block("ｖｐｎ", "vpn", math.inf)
+    book.block("wi-fi", "wi fi", math.inf)
+    assert book.forbids("ＶＰＮ setup", "VPN setup") and book.forbids("wi-fi setup", "wi fi setup")
+    assert not book.forbids("vpn setpu", "vpn setup") and not book.forbids("wi-fi setpu", "wi-fi setup")
+
+
+@pytest.mark.parametrize("listed, is_kept", [("ｖｐｎ", True), ("vpn", False)])
+def test_a_whitelisted_term_keeps_the_width_that_it_is_listed_in(listed, is_kept):
+    book = Rulebook()
+    book.whitelist.put(listed, math.inf)
+    assert book.forbids("ＶＰＮ setup", "VPN setup") == is_kept
+    assert not book.forbids("ＶＰＮ setpu", "ＶＰＮ setup")

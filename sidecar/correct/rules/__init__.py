@@ -1,67 +1,18 @@
 """What the operator has decided for an index. It overrides whatever the ranker believes."""
 
-import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
+from sidecar.correct.guard import Protection, protected_spans
+from sidecar.correct.quantities import changes_quantity
 from sidecar.correct.rules.pins import pinned_suggestion
-from sidecar.correct.rules.terms import Terms, Whitelist, key_of, phrases
-from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Codes, Suggestion
+from sidecar.correct.rules.rulebook import Rulebook, Ruling
+from sidecar.correct.rules.terms import Whitelist
+from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Codes, Edit, Suggestion, apply_edits
 from sidecar.languages import Languages, languages_of
-from sidecar.text.fold import normal
-from sidecar.text.tokens import tokenize
+from sidecar.text.tokens import Span, tokenize
 
-
-class Rulebook:
-    """The four lists of one index, or of all. One thread may change it while others read.
-
-    `until` is when an entry expires, and 0 removes it.
-    """
-
-    def __init__(self) -> None:
-        self.whitelist, self.never_suggest = Terms(), Terms()
-        self._pins: dict[str, tuple[str, float]] = {}
-        self._blocked: dict[str, dict[tuple[str, str], tuple[str, float]]] = {}
-        self._longest_blocked = 0
-
-    def pin(self, typed: str, fix: str, until: float) -> None:
-        if until:
-            self._pins[normal(typed)] = fix, until
-        else:
-            self._pins.pop(normal(typed), None)
-
-    def block(self, typed: str, fix: str, until: float) -> None:
-        old, new = key_of(typed), key_of(fix)
-        fixes = self._blocked.get(old, {}) | {(normal(typed), normal(fix)): (new, until)}
-        self._blocked[old] = {pair: rule for pair, rule in fixes.items() if rule[1]}
-        self._longest_blocked = max(self._longest_blocked, len(old), len(new))
-        if not self._blocked[old]:
-            del self._blocked[old]
-
-    def fix_for(self, typed: str) -> str | None:
-        fix, until = self._pins.get(normal(typed), ("", 0))
-        return fix if until > time.time() else None
-
-    def forbids(self, typed: str, suggested: str) -> bool:
-        if self.never_suggest.longest and any(self.never_suggest.spans(tokenize(suggested))):
-            return True
-        if not self._blocked:
-            return False
-        before = _keys(typed, self._longest_blocked)
-        for old in before:
-            for new, until in self._blocked.get(old, {}).values():
-                after = _keys(suggested, self._longest_blocked)
-                # A pair also holds inside a longer query, unless both its sides merely stand there.
-                made = old == new or old not in after or new not in before
-                if new in after and made and until > time.time():
-                    return True
-        return False
-
-
-@lru_cache(maxsize=16)
-def _keys(text: str, longest: int) -> frozenset[str]:
-    return frozenset(key for key, _, _ in phrases(tokenize(text), longest))
+__all__ = ["NO_RULES", "Rulebook", "Rules", "Ruling"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -70,23 +21,69 @@ class Rules:
     books: Sequence[Rulebook] = ()
     """The first one with a pin for a query wins."""
     codes: Codes = Codes.KEEP
+    pins_apply: bool = True
 
     @classmethod
     def of(cls, books: Sequence[Rulebook]) -> "Rules":
         return cls(Whitelist(lists=[book.whitelist for book in books]), books)
 
     def pinned(self, typed: str, languages: Languages) -> Suggestion | None:
-        """A verified fix for the whole query. It beats the ranker and the guard."""
-        for book in self.books if len(typed) <= MAX_QUERY_LENGTH else ():
-            if fix := book.fix_for(typed):
-                return pinned_suggestion(typed, fix, languages)
-        return None
+        """A verified fix. One for the whole query beats the ranker, the whitelist and the guard."""
+        if not (pins := self._pins(typed, languages)):
+            return None
+        fix = apply_edits(typed, sorted(pins, key=lambda edit: edit.start))
+        suggestion = pinned_suggestion(typed, fix, languages)
+        if self.pins_whole(typed):
+            return suggestion
+        guarded = [span for span, _ in protected_spans(typed, self.codes)]
+        return replace(suggestion, low_risk=not any(_overlaps(edit, guarded) for edit in pins))
+
+    def pins_whole(self, typed: str) -> bool:
+        return any(book.pin_for(typed) for book in self.books)
+
+    def unpinned(self, keeping: Collection[str] = ()) -> "Rules":
+        """Without the pins, and with these words on the whitelist."""
+        whitelist = Whitelist(keeping, [book.whitelist for book in self.books])
+        return replace(self, whitelist=whitelist, pins_apply=False)
 
     def forbids(self, typed: str, suggested: str) -> bool:
         """It beats everything."""
         return languages_of().is_obscene(suggested) or any(
             book.forbids(typed, suggested) for book in self.books
         )
+
+    def objections(self, typed: str, suggested: str) -> list[Ruling]:
+        """The entries that forbid a suggestion."""
+        return [ruling for book in self.books for ruling in book.objections(typed, suggested)]
+
+    def applied_to(self, typed: str, languages: Languages) -> list[Ruling]:
+        """The pins that change a query, and the whitelisted terms in it."""
+        listed = [ruling for book in self.books for ruling in book.whitelisted(typed)]
+        return list(dict.fromkeys([*self._pins(typed, languages).values(), *listed]))
+
+    def _pins(self, typed: str, languages: Languages) -> dict[Edit, Ruling]:
+        if not self.pins_apply or len(typed) > MAX_QUERY_LENGTH:
+            return {}
+        for book in self.books:
+            if pin := book.pin_for(typed):
+                return {Edit(0, len(typed), pin.to): pin}
+        return dict(self._pins_inside(typed, languages))
+
+    def _pins_inside(self, typed: str, languages: Languages) -> Iterator[tuple[Edit, Ruling]]:
+        """The longest term wins. None changes a whitelisted term, a quantity or a part of a code."""
+        if not (found := [each for book in self.books for each in book.pins_inside(typed)]):
+            return
+        taken = self.whitelist.spans(tokenize(typed))
+        codes = [span for span, level in protected_spans(typed, self.codes) if level > Protection.MENDABLE]
+        for edit, pin in sorted(found, key=lambda each: each[0].start - each[0].end):
+            cut = [(start, end) for start, end in codes if start < edit.start or edit.end < end]
+            if not (_overlaps(edit, [*taken, *cut]) or changes_quantity(typed, [edit], languages)):
+                taken.append((edit.start, edit.end))
+                yield edit, pin
+
+
+def _overlaps(edit: Edit, spans: list[Span]) -> bool:
+    return any(start < edit.end and edit.start < end for start, end in spans)
 
 
 NO_RULES = Rules()

@@ -3,6 +3,7 @@
 import math
 import re
 import time
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from sidecar.text.fold import fold, normal
@@ -32,6 +33,10 @@ def _growing(units: list[Token]) -> Iterator[tuple[str, int]]:
         yield key, unit.end
 
 
+def _has_usual_width(text: str) -> bool:
+    return unicodedata.is_normalized("NFKC", text)
+
+
 def key_of(term: str) -> str:
     """Punctuation aside too, as the engines see it: `My-Service` → `my service`."""
     if _OWN_KEY.fullmatch(term):
@@ -57,12 +62,18 @@ class Terms:
         self._until: dict[str, float] = {}
         self._spellings: dict[str, dict[str, float]] = {}
         """Only for keys that punctuated terms may share: removing `C#` must leave `C++`."""
+        self._widths: dict[str, str] = {}
+        """By key, the terms that are listed in an unusual width: `ｖｐｎ`, `ﾊﾟｽ`."""
         for term in terms:
             self.put(term, math.inf)
 
     def put(self, term: str, until: float) -> None:
         """An `until` of 0 removes the term."""
         key, name = key_of(term), normal(term)
+        if until and not _has_usual_width(term):
+            self._widths[key] = term.lower()
+        else:
+            self._widths.pop(key, None)
         if key != name or key in self._spellings:
             spellings = self._spellings.setdefault(key, {key: self._until.get(key, 0)})
             spellings[name] = until
@@ -79,6 +90,24 @@ class Terms:
             for key, start, end in phrases(tokens, self.longest):
                 if (until := self._until.get(key)) and until > time.time():
                     yield start, end
+
+    def found_in(self, text: str) -> Iterator[tuple[str, Span]]:
+        """As `spans`, with each term as it is listed, case and width aside."""
+        for start, end in self.spans(tokenize(text)) if self._until else ():
+            key = key_of(text[start:end])
+            for term, until in list(self._spellings.get(key, {key: math.inf}).items()):
+                if until > time.time():
+                    yield term, (start, end)
+
+    def resized(self, typed: str, suggested: str) -> Iterator[str]:
+        """The terms that were typed in the width that they are listed in, and are suggested in another."""
+        if self._until and not (_has_usual_width(typed) and _has_usual_width(suggested)):
+            for term, (start, end) in self.found_in(typed):
+                written = typed[start:end].lower()
+                listed = self._widths.get(key_of(term))
+                is_as_listed = written in listed if listed else _has_usual_width(written)
+                if is_as_listed and written not in suggested.lower() and fold(written) in fold(suggested):
+                    yield term
 
 
 class Whitelist:

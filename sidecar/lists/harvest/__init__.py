@@ -19,17 +19,21 @@ def reconcile(store: ListStore, scope: str, source: str, found: Iterable[Entry])
             for e in store.scan(id_prefix(kind, scope))
         }
 
-    edit, there, held = ListEdit(), stored(scope), {entry.id: entry for entry in found}
+    edit, there, held = ListEdit(by_harvest=True), stored(scope), {entry.id: entry for entry in found}
     for entry in stored(EVERY_INDEX).values() if scope else ():
         if entry.state is EntryState.REMOVED:  # for all indices, so for this one too
             held.pop(replace(entry, scope=scope).id, None)
     for key, new in held.items():
         if (old := there.pop(key, None)) is None or old.harvested:
-            edit.set(old, _merged(old, new, source))
+            edit.set(old, _as_edited(old, _merged(old, new, source)))
     for old in there.values():
         if old.harvested and source in old.sources:
             edit.set(old, _without(old, source))
     return edit
+
+
+def _as_edited(old: Entry | None, new: Entry) -> Entry:
+    return replace(new, note=old.note, expires=old.expires, edited=True) if old and old.edited else new
 
 
 def _without(entry: Entry, source: str) -> Entry | None:

@@ -39,11 +39,8 @@ def entries_from(
     min_count: int,
     snapshots: Sequence[Corpus] = (),
 ) -> Iterator[Entry]:
-    unchecked = [
-        *_terms(history, pairs, min_users, min_count, snapshots),
-        *islice(_pins(pairs, min_users), MAX_PROPOSALS),
-    ]
-    for each in unchecked:
+    pins = list(islice(_pins(pairs, min_users), MAX_PROPOSALS))
+    for each in [*_terms(history, pairs, min_users, min_count, snapshots), *pins]:
         with suppress(UserError):  # a query may be anything, and an entry may not
             entry = make_entry(each.kind, each.term, each.to, scope=scope, source=source, note=each.note)
             yield replace(entry, state=each.state, count=each.count)
@@ -91,14 +88,25 @@ def _terms(
             yield Entry(
                 ListKind.WHITELIST, "", term, "", state=EntryState.ACTIVE, count=searches[term], note=note
             )
+    # On the whitelist, a word that users themselves replace would stop the very fix that they are after.
+    replaced = _replaced_words(pairs)
     unproven = (
         (term, count)
         for term, count in searches.most_common()
         if (term in doubts if term in proven else count >= min_count and _is_term(term))
+        and replaced[term] < min_users
     )
     for term, count in islice(unproven, MAX_PROPOSALS):
         note = f"in {count:,} searches, but {doubts.get(term, 'nothing shows that it was meant')}"
         yield Entry(ListKind.WHITELIST, "", term, "", state=EntryState.PROPOSED, count=count, note=note)
+
+
+def _replaced_words(pairs: list[Pair]) -> Counter[str]:
+    """For each word, how many users left it out when they retyped a query."""
+    replaced: Counter[str] = Counter()
+    for typed, meant, users in pairs:
+        replaced.update(dict.fromkeys(set(typed.split()) - set(meant.split()), users))
+    return replaced
 
 
 def _is_term(text: str) -> bool:

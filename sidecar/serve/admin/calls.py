@@ -10,6 +10,7 @@ from sidecar.errors import Unavailable, UserError
 from sidecar.files.lines import BadLines
 from sidecar.lists.editor import Editor
 from sidecar.lists.entries import Entry, EntryState, ListKind, make_entry
+from sidecar.lists.history import log_line
 from sidecar.logs.objects import read_objects
 from sidecar.logs.records import Event
 from sidecar.processes.log import log
@@ -80,13 +81,14 @@ class Admin:
         change = await asyncio.to_thread(getattr(self._editor, request.action), entries, by=_BY)
         fields = {"event": "lists_changed", "action": request.action, "entries": len(entries)}
         log.info("the lists were changed (%s, %d entries)", request.action, len(entries), extra=fields)
-        return {"change": change}
+        return {"change": log_line(change)}
 
     async def ListChanges(self, _: pb.ListChangesRequest) -> object:
-        return {"changes": await asyncio.to_thread(self._editor.changes)}
+        return {"changes": (await asyncio.to_thread(self._editor.log))[0]}
 
     async def RestoreLists(self, _: pb.RestoreListsRequest) -> object:
-        return {"change": await asyncio.to_thread(self._editor.restore, _BY)}
+        change = await asyncio.to_thread(self._editor.restore, _BY)
+        return {"change": change and log_line(change)}
 
     async def SendFeedback(self, request: pb.SendFeedbackRequest) -> object:
         events = _batch(request.events, "events")
@@ -152,5 +154,11 @@ def _kind(name: str) -> ListKind:
 def _entry(entry: pb.Entry) -> Entry:
     expires = entry.expires if entry.HasField("expires") else None
     return make_entry(
-        _kind(entry.kind), entry.term, entry.to, scope=entry.scope, expires=expires, note=entry.note
+        _kind(entry.kind),
+        entry.term,
+        entry.to,
+        scope=entry.scope,
+        expires=expires,
+        note=entry.note,
+        anywhere=entry.anywhere if entry.HasField("anywhere") else None,
     )

@@ -190,6 +190,7 @@ class Entry(_message.Message):
     TO_FIELD_NUMBER: _builtins.int
     EXPIRES_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    ANYWHERE_FIELD_NUMBER: _builtins.int
     SOURCES_FIELD_NUMBER: _builtins.int
     ADDED_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
@@ -202,6 +203,8 @@ class Entry(_message.Message):
     """The correction that is pinned or blocked."""
     expires: _builtins.float
     note: _builtins.str
+    anywhere: _builtins.bool
+    """A pin also holds inside a longer query. Unset in a request leaves that as it is."""
     added: _builtins.float
     count: _builtins.int
     """The searches behind a proposal."""
@@ -218,16 +221,22 @@ class Entry(_message.Message):
         to: _builtins.str = ...,
         expires: _builtins.float | None = ...,
         note: _builtins.str = ...,
+        anywhere: _builtins.bool | None = ...,
         sources: _abc.Iterable[_builtins.str] | None = ...,
         added: _builtins.float = ...,
         count: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expires", b"_expires", "expires", b"expires"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_anywhere", b"_anywhere", "_expires", b"_expires", "anywhere", b"anywhere", "expires", b"expires"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expires", b"_expires", "added", b"added", "count", b"count", "expires", b"expires", "kind", b"kind", "note", b"note", "scope", b"scope", "sources", b"sources", "term", b"term", "to", b"to"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_anywhere", b"_anywhere", "_expires", b"_expires", "added", b"added", "anywhere", b"anywhere", "count", b"count", "expires", b"expires", "kind", b"kind", "note", b"note", "scope", b"scope", "sources", b"sources", "term", b"term", "to", b"to"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__anywhere: _TypeAlias = _typing.Literal["anywhere"]  # noqa: Y015
+    _WhichOneofArgType__anywhere: _TypeAlias = _typing.Literal["_anywhere", b"_anywhere"]  # noqa: Y015
     _WhichOneofReturnType__expires: _TypeAlias = _typing.Literal["expires"]  # noqa: Y015
     _WhichOneofArgType__expires: _TypeAlias = _typing.Literal["_expires", b"_expires"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__anywhere) -> _WhichOneofReturnType__anywhere | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expires) -> _WhichOneofReturnType__expires | None: ...
 
 Global___Entry: _TypeAlias = Entry  # noqa: Y015
@@ -350,14 +359,35 @@ class Change(_message.Message):
     REMOVED_FIELD_NUMBER: _builtins.int
     PROPOSED_FIELD_NUMBER: _builtins.int
     EXAMPLES_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    UNDOABLE_FIELD_NUMBER: _builtins.int
+    UNDONE_FIELD_NUMBER: _builtins.int
     time: _builtins.float
     by: _builtins.str
     action: _builtins.str
     added: _builtins.int
     removed: _builtins.int
     proposed: _builtins.int
+    changed: _builtins.int
+    id: _builtins.str
+    """Empty if nothing was written."""
+    undoable: _builtins.bool
+    undone: _builtins.bool
     @_builtins.property
-    def examples(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def examples(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The first ten entries, as lines of text."""
+
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChangedEntry]:
+        """The same entries, with their old and new values."""
+
+    @_builtins.property
+    def matches(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its further entries that hold the text searched for."""
+
     def __init__(
         self,
         *,
@@ -368,14 +398,78 @@ class Change(_message.Message):
         removed: _builtins.int = ...,
         proposed: _builtins.int = ...,
         examples: _abc.Iterable[_builtins.str] | None = ...,
+        changed: _builtins.int = ...,
+        id: _builtins.str = ...,
+        entries: _abc.Iterable[Global___ChangedEntry] | None = ...,
+        matches: _abc.Iterable[_builtins.str] | None = ...,
+        undoable: _builtins.bool = ...,
+        undone: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "added", b"added", "by", b"by", "examples", b"examples", "proposed", b"proposed", "removed", b"removed", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "added", b"added", "by", b"by", "changed", b"changed", "entries", b"entries", "examples", b"examples", "id", b"id", "matches", b"matches", "proposed", b"proposed", "removed", b"removed", "time", b"time", "undoable", b"undoable", "undone", b"undone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Change: _TypeAlias = Change  # noqa: Y015
+
+@_typing.final
+class ChangedEntry(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    SCOPE_FIELD_NUMBER: _builtins.int
+    TERM_FIELD_NUMBER: _builtins.int
+    TO_FIELD_NUMBER: _builtins.int
+    FIELDS_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    scope: _builtins.str
+    term: _builtins.str
+    to: _builtins.str
+    @_builtins.property
+    def fields(self) -> _containers.RepeatedCompositeFieldContainer[Global___FieldChange]: ...
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        scope: _builtins.str = ...,
+        term: _builtins.str = ...,
+        to: _builtins.str = ...,
+        fields: _abc.Iterable[Global___FieldChange] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields", "kind", b"kind", "scope", b"scope", "term", b"term", "to", b"to"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChangedEntry: _TypeAlias = ChangedEntry  # noqa: Y015
+
+@_typing.final
+class FieldChange(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIELD_FIELD_NUMBER: _builtins.int
+    OLD_FIELD_NUMBER: _builtins.int
+    NEW_FIELD_NUMBER: _builtins.int
+    field: _builtins.str
+    """state, fix, anywhere, expires, note or source."""
+    old: _builtins.str
+    new: _builtins.str
+    def __init__(
+        self,
+        *,
+        field: _builtins.str = ...,
+        old: _builtins.str = ...,
+        new: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "new", b"new", "old", b"old"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FieldChange: _TypeAlias = FieldChange  # noqa: Y015
 
 @_typing.final
 class ListChangesRequest(_message.Message):
