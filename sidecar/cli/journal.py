@@ -90,6 +90,6 @@ def load(
     from sidecar.logs.read import Log
 
     store, log = stores.journal(journal_days), Log(source, encoding, access=access)
-    found = import_ubi(store, log.events())
+    found = import_ubi(store, log.events(), stores.editor())
     log.bad.warn()
     show(found, text.import_lines(found), json)

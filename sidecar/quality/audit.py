@@ -1,7 +1,9 @@
 """The weekly sample of corrections for a person to judge, and what follows from the verdicts."""
 
 import random
+from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
+from itertools import islice
 
 import msgspec
 import regex
@@ -12,7 +14,10 @@ from sidecar.correct.suggestion import Policy
 from sidecar.errors import UserError
 from sidecar.lists.editor import Editor
 from sidecar.lists.entries import ListKind, make_entry
+from sidecar.quality.events import EmptySearch, ShownOffer, ShownPair
 from sidecar.quality.journal import searches
+from sidecar.quality.near_misses import most_telling
+from sidecar.quality.precision import Precision, precision_of
 from sidecar.quality.store import SAMPLES, VERDICTS, JournalStore
 from sidecar.text.scripts import LETTER, UNSPACED
 
@@ -20,6 +25,9 @@ SIZE = 20
 MOST_WRONG = 0.1
 VERDICT_NAMES = ("right", "wrong", "unsure")
 
+_SAMPLE, _NEAR_MISSES = range(1, SIZE + 1), range(SIZE + 1, SIZE + 201)
+"""The numbers of a week's items."""
+_WEEKS = SAMPLES.days // 7
 _RUN = regex.compile(rf"[{UNSPACED}]+|(?:{LETTER}|\p{{M}})+", regex.V1)
 _ADVICE = {
     Policy.BALANCED: "Tighten the setting before adding to the lists: serve with --policy careful.",
@@ -28,15 +36,14 @@ _ADVICE = {
 }
 
 
-class Item(msgspec.Struct, frozen=True):
+class Item(ShownPair, frozen=True, kw_only=True):
     number: int
-    index: str
-    typed: str
-    suggested: str
+    """A near miss has one above `SIZE`."""
     first_hit: str
     policy: str
     term: str
     """What whitelisting would protect. Empty for a pinned correction, which beats the whitelist."""
+    score: float = 0.0
     verdict: str = ""
     remedy: str = ""
 
@@ -48,30 +55,59 @@ class Audit(msgspec.Struct):
     wrong: int
     alert: bool
     recommendation: str
+    precision: Precision | None
+    near_misses: list[Item]
+    """They were not shown, and count in none of the figures above."""
 
 
 def sample(store: JournalStore, week: str = "") -> Audit:
     """This week's sample is drawn when first asked for, and filled up if it is short. Items never change."""
     week = _parse_week(week)
     audit = _read(store, week)
-    if week != _week(0) or len(audit.items) == SIZE:
+    waiting = sum(not each.verdict for each in audit.near_misses)
+    if week != _week(0) or (len(audit.items) == SIZE and waiting):
         return audit
+    recent = searches(store, 7)
     # Searches are drawn rather than distinct corrections, so a frequent one is judged more often.
-    shown = [each for each in searches(store, 7) if each.offers]
+    shown = [(each, each.offers[0]) for each in recent if each.offers]
     random.Random(week).shuffle(shown)
-    items = {(each.index, each.typed, each.suggested): each for each in audit.items}
-    # Items that expired or were forgotten leave gaps.
-    numbers = iter(sorted({*range(1, SIZE + 1)} - {each.number for each in audit.items}))
-    for search in shown:
-        if len(items) == SIZE:
-            break
-        pair = search.index, search.typed, search.offers[0].text
-        if pair not in items:
-            term = "" if search.offers[0].reason == "pinned" else changed_term(*pair[1:])
-            items[pair] = Item(next(numbers), *pair, search.first_hit, search.policy, term)
-    drawn = {f"{week}:{each.number}": msgspec.msgpack.encode(each) for each in items.values()}
-    store.delete(VERDICTS, store.put_new(SAMPLES, drawn))  # of an earlier item with the same number
+    drawn = [*_drawn(shown, audit.items, _SAMPLE, audit.items)]
+    if not waiting:
+        earlier = [each for kept in kept_weeks(store) for each in kept.near_misses]
+        drawn += islice(_drawn(most_telling(recent), audit.near_misses, _NEAR_MISSES, earlier), SIZE)
+    values = {f"{week}:{each.number}": msgspec.msgpack.encode(each) for each in drawn}
+    store.delete(VERDICTS, store.put_new(SAMPLES, values))  # of an earlier item with the same number
     return _read(store, week)
+
+
+def _drawn(
+    offers: list[tuple[EmptySearch, ShownOffer]], items: list[Item], numbers: range, asked: list[Item]
+) -> Iterator[Item]:
+    """Distinct pairs that were not `asked`, for the numbers that `items` leave. Forgotten ones leave gaps."""
+    seen, free = {each.key for each in asked}, sorted({*numbers} - {each.number for each in items})
+    for search, offer in offers:
+        pair = search.index, search.typed, offer.text
+        if free and (key := ShownPair(*pair).key) not in seen:
+            seen.add(key)
+            term = "" if offer.reason == "pinned" else changed_term(*pair[1:])
+            yield Item(
+                *pair,
+                number=free.pop(0),
+                first_hit=search.first_hit,
+                policy=search.policy,
+                term=term,
+                score=offer.score,
+            )
+
+
+def kept_weeks(store: JournalStore) -> Iterator[Audit]:
+    """Newest first."""
+    return (_read(store, _week(ago)) for ago in range(_WEEKS))
+
+
+def trend(store: JournalStore) -> list[Precision]:
+    """Of each week that has a verdict of right or wrong, oldest first."""
+    return [each.precision for each in kept_weeks(store) if each.precision][::-1]
 
 
 def judge(
@@ -83,7 +119,8 @@ def judge(
     if remedy not in ("", "block", "whitelist") or (remedy and verdict != "wrong"):
         raise UserError("a remedy is block or whitelist, and goes with the verdict wrong")
     week = _parse_week(week)
-    item = next((each for each in _read(store, week).items if each.number == number), None)
+    audit = _read(store, week)
+    item = next((each for each in [*audit.items, *audit.near_misses] if each.number == number), None)
     if item is None:
         raise UserError(f"the sample of {week} has no item {number}")
     if remedy == "whitelist" and not item.term:
@@ -101,12 +138,16 @@ def judge(
 
 
 def latest_settled(store: JournalStore) -> Audit | None:
-    """The latest sample that is fully judged or has an alert, so that an alert outlasts its week."""
-    for weeks_ago in range(SAMPLES.days // 7):
-        audit = _read(store, _week(weeks_ago))
-        if audit.alert or 0 < audit.judged == len(audit.items):
+    """The latest sample that is fully judged. One with an alert stands until a later one is mostly right."""
+    latest = None
+    for audit in kept_weeks(store):
+        if audit.alert:
             return audit
-    return None
+        if 0 < audit.judged == len(audit.items):
+            latest, right = latest or audit, audit.precision.right if audit.precision else 0
+            if 2 * right >= audit.judged and audit.wrong <= MOST_WRONG * audit.judged:
+                break
+    return latest
 
 
 def changed_term(typed: str, suggested: str) -> str:
@@ -119,17 +160,19 @@ def changed_term(typed: str, suggested: str) -> str:
 
 
 def _read(store: JournalStore, week: str) -> Audit:
-    keys = [f"{week}:{number}" for number in range(1, SIZE + 1)]
+    keys = [f"{week}:{number}" for number in (*_SAMPLE, *_NEAR_MISSES)]
     drawn, verdicts, items = store.get(SAMPLES, keys), store.get(VERDICTS, keys), []
     for key in filter(drawn.__contains__, keys):
         verdict, remedy = msgspec.msgpack.decode(verdicts[key]) if key in verdicts else ("", "")
         items.append(replace(msgspec.msgpack.decode(drawn[key], type=Item), verdict=verdict, remedy=remedy))
+    items, near_misses = ([each for each in items if each.number in part] for part in (_SAMPLE, _NEAR_MISSES))
     wrong = [each for each in items if each.verdict == "wrong"]
-    alert = len(wrong) > MOST_WRONG * len(items)
+    alert = len(wrong) > MOST_WRONG * SIZE  # also of a short sample, which may yet fill up
     policies = {each.policy for each in wrong}
     loosest = next((each for each in Policy if each.value in policies), Policy.BALANCED)
     judged = sum(bool(each.verdict) for each in items)
-    return Audit(week, items, judged, len(wrong), alert, _ADVICE[loosest] if alert else "")
+    precision = precision_of(week, sum(each.verdict == "right" for each in items), len(wrong))
+    return Audit(week, items, judged, len(wrong), alert, _ADVICE[loosest] * alert, precision, near_misses)
 
 
 def _week(weeks_ago: int) -> str:

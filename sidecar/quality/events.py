@@ -1,4 +1,4 @@
-"""What the journal holds. No record has a place for a user, an address, a filter or a credential."""
+"""What the journal holds. No record has a place for a user's id, an address, a filter or a credential."""
 
 import time
 from typing import Literal
@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 
 from sidecar.correct.suggestion import suggestion_id
+from sidecar.text.fold import normal
 
 Action = Literal["accept", "click", "complaint"]
 
@@ -30,6 +31,8 @@ class EmptySearch(msgspec.Struct, frozen=True, kw_only=True):
     unchecked: int = 0
     """How many candidates failed their checks."""
     policy: str = "balanced"
+    near_miss: ShownOffer | None = None
+    """With no offers: the best candidate, if it fell a little short."""
     time: float = msgspec.field(default_factory=time.time)
 
     @property
@@ -50,6 +53,11 @@ class ShownPair(msgspec.Struct, frozen=True):
     def id(self) -> str:
         return suggestion_id(self.typed, self.suggested)
 
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """The same whatever the case, the width and the number of spaces."""
+        return self.index, normal(self.typed), normal(self.suggested)
+
 
 class Feedback(msgspec.Struct, frozen=True, kw_only=True):
     """A user took a suggestion, clicked a hit of the corrected search, or complained about it."""
@@ -64,7 +72,13 @@ class Feedback(msgspec.Struct, frozen=True, kw_only=True):
     """Default: where the suggestion was last shown."""
     key: str = ""
     """Events with the same action, id, position and key count once. Only a digest of it is stored."""
+    user: str = ""
+    """Who did it. It is never stored."""
     time: float = msgspec.field(default_factory=time.time)
+
+
+class Shown(ShownPair, frozen=True):
+    is_pinned: bool = False
 
 
 class NearMiss(ShownPair, frozen=True):
@@ -73,5 +87,17 @@ class NearMiss(ShownPair, frozen=True):
     score: float
 
 
-class Complaint(ShownPair, frozen=True):
+class Vote(ShownPair, frozen=True):
+    """A complaint, or a click on a hit of the corrected search."""
+
     time: float
+    voter: int = -1
+    """Tells apart those who voted on this pair. It has too few bits to name one, and differs by pair."""
+    is_user: bool = False
+    """Whether `voter` stands for a user, and not only for an event's key."""
+
+
+class GivenPair(ShownPair, frozen=True):
+    """From `tune --pairs` or `--log`. With two equal sides, the query was typed as meant."""
+
+    source: str

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from sidecar.correct.suggestion import suggestion_id
 from sidecar.errors import UserError
+from sidecar.lists.editor import Editor
 from sidecar.logs.records import Event
 from sidecar.quality.events import Action, Feedback
 from sidecar.quality.journal import Journal
@@ -24,6 +25,7 @@ _UBI_ACTIONS = {
     "click_through": "click",
     "did_you_mean_complaint": "complaint",
 }
+_UBI_USERS = ("user_id", "client_id", "session_id")
 _BATCH = 2_000
 
 
@@ -44,6 +46,7 @@ def feedback(
     position: int = 0,
     index: str = "",
     key: str = "",
+    user: str = "",
 ) -> Feedback:
     if action not in get_args(Action):
         raise UserError("the action of feedback is accept, click or complaint")
@@ -51,10 +54,10 @@ def feedback(
         raise UserError("feedback needs the suggestion's id (16 hex digits), or both typed and suggested")
     if action == "click" and position < 1:
         raise UserError("a click needs the position of the hit, from 1")
-    if max(len(index), len(key)) > 256:
-        raise UserError("the index and key of feedback have at most 256 characters")
+    if max(len(index), len(key), len(user)) > 256:
+        raise UserError("the index, key and user of feedback have at most 256 characters")
     id = id or suggestion_id(typed, suggested)
-    return Feedback(action=cast(Action, action), id=id, position=position, index=index, key=key)
+    return Feedback(action=cast(Action, action), id=id, position=position, index=index, key=key, user=user)
 
 
 def from_ubi(events: Iterable[Event], problems: list[str]) -> list[Feedback]:
@@ -80,15 +83,17 @@ def from_ubi(events: Iterable[Event], problems: list[str]) -> list[Feedback]:
         position = event.position if action == "click" else 0
         try:
             key = event.query_id[:256] or str(event.time or "")
-            made = feedback(action, position=-1 if position is None else position or 1, key=key, **named)
+            users = (text for name in _UBI_USERS for text in event.fields.get(name, ()) if text)
+            named |= {"key": key, "user": next(users, "")[:256]}
+            made = feedback(action, position=-1 if position is None else position or 1, **named)
             converted.append(replace(made, position=position, time=when))
         except UserError as error:
             problems.append(f"event {number}: {error}")
     return [replace(each, first_position=first) for each in converted]
 
 
-def import_ubi(store: JournalStore, events: Iterable[Event]) -> Imported:
-    journal, problems, total = Journal(store), list[str](), 0
+def import_ubi(store: JournalStore, events: Iterable[Event], editor: Editor | None = None) -> Imported:
+    journal, problems, total = Journal(store, editor), list[str](), 0
     converted = iter(from_ubi(events, problems))
     while batch := list(islice(converted, _BATCH)):
         journal.add_feedback(batch)

@@ -11,10 +11,10 @@ from sidecar.corpus.learnt import Given, Learnt
 from sidecar.corpus.snapshot import Snapshot
 from sidecar.errors import UserError
 from sidecar.indexing.origin import Origin
-from sidecar.quality.store import SAMPLES, SHOWN, STREAMS, JournalStore
+from sidecar.quality.store import GIVEN, SAMPLES, SHOWN, STREAMS, JournalStore
 from sidecar.text.fold import encodable, normal
 
-_TEXT_KEYS = ("typed", "suggested", "first_hit", "term", "offers", "text")
+_TEXT_KEYS = ("typed", "suggested", "first_hit", "term", "offers", "near_miss", "text")
 
 
 class TextsToForget:
@@ -55,7 +55,7 @@ def forget_in_journal(journal: JournalStore, unwanted: TextsToForget) -> int:
         return unwanted.is_in(msgspec.msgpack.decode(value))
 
     erased = sum(journal.erase(stream, matches) for stream in STREAMS)
-    for table in (SHOWN, SAMPLES):
+    for table in (SHOWN, SAMPLES, GIVEN):
         keys = [key for key, value in journal.items(table) if matches(value)]
         journal.delete(table, keys)
         erased += len(keys)

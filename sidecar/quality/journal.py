@@ -3,22 +3,27 @@
 import hashlib
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import msgspec
 from msgspec.structs import replace
 
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH, MAX_SUGGESTIONS
-from sidecar.quality.events import Complaint, EmptySearch, Feedback, ShownPair
-from sidecar.quality.store import COMPLAINTS, COUNTED, DAY, SEARCHES, SHOWN, JournalStore
+from sidecar.lists.editor import Editor
+from sidecar.quality.events import EmptySearch, Feedback, Shown, ShownPair
+from sidecar.quality.store import CLICKS, COMPLAINTS, COUNTED, DAY, SEARCHES, SHOWN, JournalStore, Retention
+from sidecar.quality.votes import hold_back, vote
 from sidecar.text.personal import is_personal
 
 MAX_WAITING = 20_000
 """Searches, and as many feedback events, that wait for a store that is down."""
 MAX_INDICES = 200
 """Index names that a process counts separately in a day. Callers choose them, so they need a bound."""
+MAX_BY_USER = {"accept": 30, "click": 30, "complaint": 10}
+"""Feedback events of one user that a process counts in a day."""
 OTHER_INDICES = "(other)"
+_MAX_USERS = 100_000
 _MAX_TEXT = MAX_QUERY_LENGTH
 _PATIENCE = 10
 """Seconds that feedback waits for its search, which a hook or another replica may still be holding."""
@@ -27,8 +32,10 @@ _encode = msgspec.msgpack.encode
 
 
 class Journal:
-    def __init__(self, store: JournalStore) -> None:
-        self.store = store
+    def __init__(self, store: JournalStore, editor: Editor | None = None) -> None:
+        """With an `editor`, a pair that several users complain of is held back."""
+        self.store, self._editor = store, editor
+        self._complained, self._by_user = set[ShownPair](), Counter[int]()
         self._lock = threading.Lock()
         self._counts: Counter[tuple[int, str, str]] = Counter()
         self._searches: list[EmptySearch] = []
@@ -48,6 +55,8 @@ class Journal:
         is_kept = self.store.days != 0 and not any(map(is_personal, typed_and_offered))
         if is_personal(search.first_hit):
             search = replace(search, first_hit="")
+        if search.near_miss and (search.offers or is_personal(search.near_miss.text)):
+            search = replace(search, near_miss=None)
         offers = tuple(replace(each, text=each.text[:_MAX_TEXT]) for each in search.offers[:MAX_SUGGESTIONS])
         texts = {name: getattr(search, name)[:_MAX_TEXT] for name in ("index", "typed", "first_hit")}
         with self._lock:
@@ -76,7 +85,9 @@ class Journal:
         """For one thread at a time. Raises UserError, and keeps what was not written for the next call."""
         if searches := self._searches[:]:
             pairs = (
-                ShownPair(each.index, each.typed, offer.text) for each in searches for offer in each.offers
+                Shown(each.index, each.typed, offer.text, offer.reason == "pinned")
+                for each in searches
+                for offer in each.offers
             )
             self.store.put(SHOWN, {pair.id: _encode(pair) for pair in pairs})
             self.store.append(SEARCHES, [*map(_encode, searches)])
@@ -88,6 +99,9 @@ class Journal:
             self.store.add(counts)
             with self._lock:
                 self._counts -= counts
+        if self._complained and self._editor:
+            hold_back(self.store, self._editor, self._complained)
+            self._complained.clear()
 
     def _attribute(self, waiting: list[tuple[float, Feedback]], last: bool) -> None:
         """Count each event under the search that showed its suggestion."""
@@ -103,25 +117,43 @@ class Journal:
                 later.append((until, event))
         digests = [_digest(each, each.id in shown) for each in events]
         new = self.store.put_new(COUNTED, dict.fromkeys(filter(None, digests), b""))
-        complaints = []
+        cast: dict[Retention, list[bytes]] = defaultdict(list)
         with self._lock:
             self._feedback[: len(waiting)] = later
             for event, digest in zip(events, digests, strict=True):
-                if digest and digest not in new:
+                if (digest and digest not in new) or self._is_too_busy(event):
                     continue
                 new.discard(digest)
                 if event.id not in shown:
                     self._count(event.time, event.index, "unmatched")
-                else:
-                    pair = msgspec.msgpack.decode(shown[event.id], type=ShownPair)
-                    index = event.index or pair.index
-                    self._count(event.time, index, f"{event.action}s")
-                    if event.action == "click" and event.position == event.first_position:
-                        self._count(event.time, index, "first_clicks")
-                    if event.action == "complaint" and not counts_only:
-                        complaints.append(Complaint(index, pair.typed, pair.suggested, event.time))
-        if complaints:
-            self.store.append(COMPLAINTS, [*map(_encode, complaints)])
+                    continue
+                found = msgspec.msgpack.decode(shown[event.id], type=Shown)
+                pair = ShownPair(event.index or found.index, found.typed, found.suggested)
+                self._count(event.time, pair.index, f"{event.action}s")
+                if event.action == "click" and event.position == event.first_position:
+                    self._count(event.time, pair.index, "first_clicks")
+                if event.action == "click" and event.user and not counts_only:
+                    cast[CLICKS].append(_encode(vote(event, pair)))
+                if event.action == "complaint" and not counts_only:
+                    cast[COMPLAINTS].append(_encode(vote(event, pair)))
+                    if self._editor and not found.is_pinned:
+                        self._complained.add(pair)
+        for stream, values in cast.items():
+            self.store.append(stream, values)
+
+    def _is_too_busy(self, event: Feedback) -> bool:
+        """Whether its user has had their share of the day's figures, or has made this complaint."""
+        if not event.user:
+            return False
+        if len(self._by_user) >= _MAX_USERS:  # Those who are nearest to the bound stay.
+            self._by_user = Counter(dict(self._by_user.most_common(_MAX_USERS // 10)))
+        share = hash((event.user, event.time // DAY, event.action))
+        if event.action == "complaint":
+            self._by_user[same := hash((share, event.id))] += 1
+            if self._by_user[same] > 1:
+                return True
+        self._by_user[share] += 1
+        return self._by_user[share] > MAX_BY_USER[event.action]
 
     def _count(self, when: float, index: str, figure: str, count: int = 1) -> None:
         if (today := int(time.time() // DAY)) != self._day:

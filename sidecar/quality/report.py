@@ -2,14 +2,16 @@
 
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 import msgspec
 
 from sidecar.errors import UserError
 from sidecar.quality import audit
-from sidecar.quality.events import Complaint, ShownPair
+from sidecar.quality.events import ShownPair
 from sidecar.quality.store import COMPLAINTS, COUNTER_DAYS, DAY, JournalStore
+from sidecar.quality.votes import votes
 
 MAX_DAYS = COUNTER_DAYS // 2
 """Half of what is kept, so that the period before a report's is still there to compare with."""
@@ -42,6 +44,16 @@ class Complained(ShownPair, frozen=True):
     count: int
 
 
+class Tuned(msgspec.Struct, frozen=True):
+    """What an index's tuning gained over the ranker as it ships, on labels that were held out from it."""
+
+    index: str
+    time: float
+    labels: int
+    errors_before: int
+    errors_after: int
+
+
 class Report(msgspec.Struct):
     total: Figures
     previous: Figures
@@ -49,9 +61,10 @@ class Report(msgspec.Struct):
     indices: list[str]
     complained: list[Complained]
     audit: audit.Audit | None
+    tunings: list[Tuned]
 
 
-def report(store: JournalStore, days: int = 7, index: str = "") -> Report:
+def report(store: JournalStore, days: int = 7, index: str = "", tunings: Iterable[Tuned] = ()) -> Report:
     """For the last `days` UTC days, today included."""
     if not 1 <= days <= MAX_DAYS:
         raise UserError(f"a report covers 1 to {MAX_DAYS} days")
@@ -68,12 +81,16 @@ def report(store: JournalStore, days: int = 7, index: str = "") -> Report:
     def summed(first: int, length: int) -> Figures:
         return _figures(first, sum((by_day[day] for day in range(first, first + length)), Counter()))
 
-    complaints = map(msgspec.msgpack.Decoder(Complaint).decode, store.latest(COMPLAINTS, days))
-    pairs = Counter(
-        (each.index, each.typed, each.suggested)
-        for each in complaints
-        if index in ("", each.index) and each.time >= start * DAY
+    pairs, spellings, users = (
+        Counter[tuple[str, str, str]](),
+        dict[object, tuple[str, str, str]](),
+        set[object](),
     )
+    for each in votes(store, COMPLAINTS, days):
+        # A user's complaints of one pair count once.
+        if index in ("", each.index) and each.time >= start * DAY and (each.key, each.voter) not in users:
+            pairs[spellings.setdefault(each.key, (each.index, each.typed, each.suggested))] += 1
+            users.update([(each.key, each.voter)] * each.is_user)
     return Report(
         total=summed(start, days),
         previous=summed(start - days, days),
@@ -81,6 +98,7 @@ def report(store: JournalStore, days: int = 7, index: str = "") -> Report:
         indices=sorted(indices),
         complained=[Complained(*pair, count) for pair, count in pairs.most_common(10)],
         audit=audit.latest_settled(store),
+        tunings=[each for each in tunings if index in ("", each.index)],
     )
 
 

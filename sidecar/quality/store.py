@@ -22,14 +22,17 @@ class Retention(NamedTuple):
 
 SEARCHES = Retention("searches", 100_000, 30)
 COMPLAINTS = Retention("complaints", 10_000, 30)
+CLICKS = Retention("clicks", 20_000, 30)
 SHOWN = Retention("shown", 100_000, 30)
 """Pairs by suggestion id."""
 COUNTED = Retention("counted", 200_000, 30)
 """Digests of the feedback that came with a key."""
-SAMPLES = Retention("samples", 1_000, 91)
-VERDICTS = Retention("verdicts", 1_000, 91)
-STREAMS = (SEARCHES, COMPLAINTS)
-TABLES = (SHOWN, COUNTED, SAMPLES, VERDICTS)
+SAMPLES = Retention("samples", 3_000, 91)
+VERDICTS = Retention("verdicts", 3_000, 91)
+GIVEN = Retention("given", 50_000, 400)
+"""The pairs that `tune` was given."""
+STREAMS = (SEARCHES, COMPLAINTS, CLICKS)
+TABLES = (SHOWN, COUNTED, SAMPLES, VERDICTS, GIVEN)
 COUNTER_DAYS = 400
 
 Counts = Mapping[tuple[int, str, str], int]

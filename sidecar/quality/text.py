@@ -1,15 +1,16 @@
 """Reports as plain text, for a terminal or a mail from cron."""
 
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sidecar.quality.audit import Audit
+    from sidecar.quality.audit import Audit, Item
     from sidecar.quality.causes import Causes
     from sidecar.quality.explanation import Explanation
     from sidecar.quality.feedback import Imported
     from sidecar.quality.replay import Replay
-    from sidecar.quality.report import Figures, Report
+    from sidecar.quality.report import Figures, Report, Tuned
 
 
 def printable(line: str) -> str:
@@ -43,14 +44,29 @@ def report_lines(report: "Report") -> Iterator[str]:
         if report.audit
         else "No audit sample is fully judged: run didyoumean audit show."
     )
+    yield from map(tuned_line, report.tunings)
 
 
 def audit_lines(audit: "Audit", only: int | None = None) -> Iterator[str]:
-    for item in (each for each in audit.items if only in (None, each.number)):
+    def line(item: "Item") -> str:
         remedy = f" ({item.remedy})" if item.remedy else ""
-        yield f"{item.number:>2}  {item.verdict or '?':<6}  {item.typed} → {item.suggested}{remedy}"
+        return f"{item.number:>2}  {item.verdict or '?':<6}  {item.typed} → {item.suggested}{remedy}"
+
+    for item in (each for each in audit.items if only in (None, each.number)):
+        yield line(item)
         yield f"{'':12}first result in {item.index or 'any index'}: {item.first_hit or '(not recorded)'}"
     yield _standing(audit) if audit.items else f"There is no correction to judge in {audit.week}."
+    if near := [each for each in audit.near_misses if only in (None, each.number)]:
+        yield from ["", "Near misses, which were not shown. Tuning learns from their verdicts."]
+        yield from (f"{line(each)}  (in {each.index or 'any index'})" for each in near)
+
+
+def tuned_line(tuned: "Tuned") -> str:
+    day, gain = (
+        time.strftime("%F", time.gmtime(tuned.time)),
+        f"{tuned.errors_before:,} to {tuned.errors_after:,}",
+    )
+    return f"{tuned.index} was tuned on {day}. Errors on {tuned.labels:,} held-out labels went from {gain}."
 
 
 def causes_lines(causes: "Causes", top: int) -> Iterator[str]:
@@ -102,7 +118,9 @@ def import_lines(imported: "Imported") -> Iterator[str]:
 
 def _standing(audit: "Audit") -> str:
     line = f"Audit of {audit.week}: {audit.judged} of {len(audit.items)} judged, {audit.wrong} wrong."
-    return f"ALERT. {line} That is over 10%. {audit.recommendation}" if audit.alert else line
+    if found := audit.precision:
+        line += f" Precision {found.share:.0%}, likely {found.low:.0%} to {found.high:.0%}."
+    return f"ALERT. {line} Over 10% are wrong. {audit.recommendation}" if audit.alert else line
 
 
 def _percent(rate: float | None) -> str:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from sidecar.errors import UserError
 from sidecar.lists.editor import Editor
-from sidecar.lists.entries import ListKind
+from sidecar.lists.entries import ListKind, make_entry
 from sidecar.quality import audit
 from sidecar.quality.events import EmptySearch, ShownOffer
 
@@ -67,15 +67,55 @@ def test_the_alert_lasts_until_a_later_sample_is_fully_judged(journal, store, ju
         def now(cls, zone):
             return datetime.now(zone) + timedelta(weeks=1)
 
-    show(journal, range(2))
+    show(journal, range(3))
     first = audit.sample(store).week
-    judge(1, "wrong")
+    judge(1, "wrong"), judge(2, "wrong")
+    assert audit.latest_settled(store) is None and not judge(3, "right").alert
+    assert judge(3, "wrong").alert
     monkeypatch.setattr(audit, "datetime", NextWeek)
     assert audit.sample(store).judged == 0
     judge(1, "right")
     assert audit.latest_settled(store).week == first == audit.sample(store, first.lower()).week
-    judge(2, "right")
-    assert not audit.latest_settled(store).alert
+    for verdicts, stands in [
+        ("unsure " * 3, True),
+        ("right right wrong", True),
+        ("right right unsure", False),
+    ]:
+        for number, verdict in enumerate(verdicts.split(), 1):
+            judge(number, verdict)
+        assert audit.latest_settled(store).alert == stands
+    assert [(each.right, each.wrong) for each in audit.trend(store)] == [(0, 3), (2, 0)]
+
+
+def test_the_precision_comes_with_its_uncertainty(journal, store, judge):
+    show(journal, range(20))
+    assert audit.sample(store).precision is None
+    found = [judge(number, "right" if number > 2 else "wrong") for number in range(1, 21)][-1].precision
+    assert (found.share, found.low, found.high) == pytest.approx((0.9, 0.699, 0.972), abs=1e-3)
+
+
+def test_near_misses_are_drawn_by_doubt_and_kept_apart_from_the_sample(journal, store, judge):
+    show(journal, range(2))
+    for number in range(10, 50):
+        for typed in (f"cup {number}", f"Cup  {number}"):
+            near_miss = ShownOffer(f"cap {number}", number / 100)
+            journal.record(EmptySearch(index="shop", typed=typed, near_miss=near_miss))
+    journal.flush()
+    drawn = audit.sample(store)
+    assert [each.suggested for each in drawn.near_misses] == [f"cap {n}" for n in range(49, 29, -1)]
+    for each in drawn.near_misses:
+        assert len(audit.sample(store).near_misses) == 20
+        judged = judge(each.number, "wrong")
+    assert (len(judged.items), judged.judged, judged.alert, judged.precision) == (2, 0, False, None)
+    assert len({each.suggested for each in audit.sample(store).near_misses}) == 40
+
+
+def test_a_remedy_leaves_an_entry_in_force_as_it_is(journal, store, judge, editor):
+    show(journal, [7])
+    audit.sample(store)
+    editor.add([make_entry(ListKind.WHITELIST, "walet", scope="shop", note="a brand")])
+    judge(1, "wrong", "whitelist")
+    assert [each.note for each in editor.entries(ListKind.WHITELIST)] == ["a brand"]
 
 
 @pytest.mark.parametrize("index", ["shop", "logs-*"])

@@ -69,8 +69,14 @@ def test_from_the_report_through_the_audit_to_a_remedy(journal, at):
     lines = [" ".join(line.split()) for line in said("report", *at).splitlines()]
     assert {"Zero results, before 10.0% no data", "Zero results, after 6.0% no data"} < set(lines)
     assert "wireles mouse → wireless mouse" in (sample := said("audit", "show", *at)) and "A mouse" in sample
-    assert "--policy careful" in said("audit", "judge", 1, "wrong", "--remedy", "whitelist", *at)
+    assert "Precision 0%, likely 0% to 79%" in said(
+        "audit", "judge", 1, "wrong", "--remedy", "whitelist", *at
+    )
     assert said("whitelist", "list", "--index", "shop", *at) == "wireles\n"
+    record(journal, *(EmptySearch(index="shop", typed=typed, offers=SHOWN.offers) for typed in ("ab", "cd")))
+    for number in [each["number"] for each in parsed("audit", "show", *at)["items"]][1:]:
+        judged = said("audit", "judge", number, "wrong", *at)
+    assert "--policy careful" in judged
     assert "ALERT" in said("report", *at) and parsed("report", *at)["audit"]["alert"]
 
 

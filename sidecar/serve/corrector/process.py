@@ -13,6 +13,7 @@ from grpc_reflection.v1alpha import reflection
 from sidecar.errors import UserError
 from sidecar.indexing.refresh import Refresher
 from sidecar.indexing.training import keep_trained
+from sidecar.lists.editor import Editor
 from sidecar.lists.file import FileStore
 from sidecar.lists.live import LiveLists
 from sidecar.lists.redis import RedisStore
@@ -43,7 +44,7 @@ class CorrectorProcess:
         redis = RedisStore(settings.redis_url) if settings.redis_url else None
         self._lists = LiveLists(FileStore(settings.data), redis)
         store = open_store(settings.redis_url, settings.data, days=settings.journal_days)
-        pool, journal = ThreadPool(), Journal(store)
+        pool, journal = ThreadPool(), Journal(store, Editor(settings.redis_url, settings.data))
         connector = aiohttp.TCPConnector(ssl=(settings.cluster and settings.cluster.ssl()) or True)
         self._session = aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
         self._targets = Targets(settings, self._session)

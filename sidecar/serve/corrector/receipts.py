@@ -24,12 +24,17 @@ def issue(journal: Journal, request: pb.RescueRequest, response: pb.RescueRespon
     if not (response.text and scope.behaviour.recorded):
         return
     suggestions = (each.suggestion for each in response.candidates)
+    first = next((each.suggestion.text for each in response.candidates), "")
+    near = max(scope.near_misses, key=lambda each: each.score, default=None)
+    # A text with operators or escapes is corrected without them, and a near miss is of that plain text.
+    near = near if near and near.typed == response.text and not first else None
     search = EmptySearch(
-        index=scope.name,
+        index=near.index if near else scope.found_in.get(first) or [*scope.found_in.values(), scope.name][0],
         typed=response.text,
         offers=tuple(ShownOffer(each.text, each.score, each.reason) for each in suggestions),
         mode="shadow" if scope.behaviour.mode is Mode.SHADOW else "suggest",
         policy=scope.behaviour.policy.value,
+        near_miss=ShownOffer(near.suggested, round(near.score, 2)) if near else None,
         unchecked=failed_offers(request),
     )
     if search.offers or response.premises:
