@@ -7,3 +7,7 @@ class UserError(Exception):
 
 class Unavailable(UserError):
     """Nothing is wrong with the request: it may succeed later."""
+
+
+class Conflict(UserError):
+    """What is stored is not as the request took it to be."""

@@ -18,12 +18,13 @@ from sidecar.cli.options import ClusterUrl, DataFolder, option
 from sidecar.cli.suggest import as_text, suggestions_for
 from sidecar.errors import UserError
 
-EXAMPLES = [
-    *["篮牙耳机", "kongtiao", "不锈刚保温悲", "xyj", "機械鍵盤"],
-    *["バッグアップ", "でんしれんじ", "keshigomu", "移動届", "どｃけｒ 入門"],
-    *["wireles mouse", "leahter walet", "coffeegrinder", "QF-7310 gaskett"],
-    *["wireless mouse", "mallet", "QF-7318"],
-]
+_EXAMPLES_BY_KIND = {
+    "Chinese": ["篮牙耳机", "kongtiao", "不锈刚保温悲", "xyj", "機械鍵盤"],
+    "Japanese": ["バッグアップ", "でんしれんじ", "keshigomu", "移動届", "どｃけｒ 入門"],
+    "English": ["wireles mouse", "leahter walet", "coffeegrinder", "QF-7310 gaskett"],
+    "Left alone": ["wireless mouse", "mallet", "QF-7318"],
+}
+EXAMPLES = [*chain(*_EXAMPLES_BY_KIND.values())]
 _CATALOG = Path(__file__).with_name("catalog.txt")
 
 app = Commands()
@@ -32,7 +33,7 @@ app = Commands()
 @app.command()
 def demo(
     stack: Annotated[bool, option("stack", "Run OpenSearch with the plugin, Redis and the sidecar.")] = False,
-    web: Annotated[bool, option("web", "Run a sidecar, and open its admin page.")] = False,
+    web: Annotated[bool, option("web", "Run a sidecar, and open a search box in its admin page.")] = False,
     seed: Annotated[bool, option("seed", "Only set the catalog up, in --cluster and --data.")] = False,
     cluster: ClusterUrl = None,
     data: DataFolder = None,
@@ -53,12 +54,22 @@ def demo(
     elif stack or web:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         with suppress(KeyboardInterrupt), tempfile.TemporaryDirectory(prefix="didyoumean-demo-") as folder:
+            if web:
+                _save_the_sample(Path(folder), catalog)
             if stack:
                 _on_the_stack(Path(folder), catalog, train_minutes, browse=web)
             else:
                 _on_a_sidecar(Path(folder))
     else:
         _in_the_terminal(catalog)
+
+
+def _save_the_sample(data: Path, catalog: list[str]) -> None:
+    """It makes the admin page open on a search box."""
+    from sidecar.deploy.stack import INDEX
+    from sidecar.serve.admin.sample import Examples, Sample
+
+    Sample(INDEX, catalog, [Examples(*each) for each in _EXAMPLES_BY_KIND.items()]).save(data)
 
 
 def _on_the_stack(data: Path, catalog: list[str], minutes: float, *, browse: bool) -> None:
@@ -100,7 +111,7 @@ def _on_a_sidecar(data: Path) -> None:
     typer.echo("Starting a sidecar")
     with stack.sidecar(data, "--index", stack.INDEX) as running:
         running.wait_until_ready()
-        typer.echo(f"Queries to try: {', '.join(EXAMPLES)}\ngRPC: {running.grpc}")
+        typer.echo(f"gRPC: {running.grpc}")
         _until_stopped(running.page, browse=True)
 
 

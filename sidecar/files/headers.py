@@ -81,6 +81,8 @@ def refuse_unknown_header(rows: Sequence[Row], bad: BadLines, names: Sequence[st
 
 def _looks_like_a_header(rows: list[list[str]]) -> bool:
     first, *others = ([column_name(unicodedata.normalize("NFKC", cell)) for cell in row] for row in rows)
+    if others and first != others[0] and _without_numbers(first) == _without_numbers(others[0]):
+        return False  # `brand1` above `brand2`
     if len(first) == 1:
         return _names_terms(first[0]) or bool(_NUMBERED.fullmatch(first[0]))
     left, right = first[:2]
@@ -98,6 +100,10 @@ def _looks_like_a_header(rows: list[list[str]]) -> bool:
     # In any language: the one row that is no respelling.
     respellings = sum(len(row) > 1 and _is_respelling(*row[:2]) for row in others)
     return _is_heading(left) or _is_heading(right) or respellings > len(others) / 2
+
+
+def _without_numbers(row: list[str]) -> list[str]:
+    return [re.sub(r"\d+", "", cell) for cell in row]
 
 
 def _names_terms(name: str) -> bool:

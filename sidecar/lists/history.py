@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from msgspec.structs import replace
 
-from sidecar.errors import UserError
+from sidecar.errors import Conflict, UserError
 from sidecar.lists.edit import ListEdit
 from sidecar.lists.entries import Difference, Entry, ListChange
-from sidecar.lists.outcomes import Conflict
 from sidecar.lists.store import BATCH, STEP_SIZE, ListStore, Step, stored_versions
 from sidecar.text.fold import normal
 from sidecar.times import format_time

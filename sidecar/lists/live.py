@@ -94,6 +94,10 @@ class LiveLists:
             raise
         self.problem = ""
 
+    def has_reached(self, revision: Revision) -> bool:
+        head = self._lists.head()
+        return head is not None and head.history == revision.history and head.number >= revision.number
+
     def _follow(self, store: ListStore) -> None:
         follow(store, self._lists)
         self.current = self._lists

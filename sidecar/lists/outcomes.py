@@ -4,14 +4,10 @@ import time
 
 from msgspec.structs import replace
 
-from sidecar.errors import UserError
+from sidecar.errors import Conflict, UserError
 from sidecar.lists.entries import MANUAL, NEVER, Entry, EntryState, ListKind
 from sidecar.text.fold import normal
 from sidecar.times import format_time
-
-
-class Conflict(UserError):
-    """The lists are not as the request took them to be."""
 
 
 def added(named: Entry, old: Entry | None) -> Entry:

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
+from browsing import chromium, go, press, screenshot, signed_in
+from playwright.sync_api import expect
 from servers import listening, wait_for
 from support import COMMAND, Http, error_line, match, run
 
@@ -47,15 +49,32 @@ def test_the_stack(tmp_path):
         assert doctor.returncode == 0 and "through the plugin" in doctor.stdout
 
 
-def test_the_web_demo_opens_the_admin_page_with_its_token(tmp_path):
+def test_the_web_demo_opens_on_a_search_box_that_fills_the_other_screens(tmp_path):
     with demo(tmp_path, "--web") as (_, places):
         wait_for(lambda: (tmp_path / "opened").exists() and (tmp_path / "opened").read_text())
         page = urlsplit((tmp_path / "opened").read_text().strip())
         assert page.geturl() == places["Admin page"]
-        headers = {"Authorization": f"Bearer {page.fragment.removeprefix('token=')}"}
-        question = {"index": "catalog", "text": "篮牙耳机"}
-        answer = Http(f"http://{page.netloc}").ok("POST", "/v1/Explain", question, headers)
-        assert answer["verdicts"][0]["text"] == "蓝牙耳机"
+        url, token = f"http://{page.netloc}", page.fragment.removeprefix("token=")
+
+        def call(method, **request):
+            return Http(url).ok("POST", f"/v1/{method}", request, {"Authorization": f"Bearer {token}"})
+
+        assert call("Explain", text="篮牙耳机")["verdicts"][0]["text"] == "蓝牙耳机"
+        with chromium() as browser, signed_in(browser, url, token) as tab:
+            press(tab, "篮牙耳机")
+            press(tab, "蓝牙耳机")
+            press(tab, "无线蓝牙耳机 主动降噪")
+            tab.reload()
+            expect(tab.locator(".outcome")).to_contain_text("2 results")
+            screenshot(tab, "search")
+            wait_for(lambda: call("GetReport")["total"]["first_clicks"], 30)
+            go(tab, "Overview")
+            expect(tab.locator(".tile .value")).to_have_text(["50.0% → 0.0%", "100.0%", "100.0%", "0"])
+            go(tab, "Audit")
+            expect(tab.get_by_text("0 of 1 judged")).to_be_visible()
+        for examples in call("GetStatus")["examples"]:
+            offered = {bool(call("SearchSample", text=text)["suggestions"]) for text in examples["queries"]}
+            assert offered == {examples["title"] != "Left alone"}
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,9 @@ from datetime import UTC, datetime
 import pytest
 from msgspec.structs import replace
 
-from sidecar.errors import UserError
+from sidecar.errors import Conflict, UserError
 from sidecar.lists.entries import NEVER, EntryState, ListKind, make_entry, parse_expiry
 from sidecar.lists.harvest import reconcile
-from sidecar.lists.outcomes import Conflict
 
 LATER = 4e9
 

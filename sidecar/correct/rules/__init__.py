@@ -56,6 +56,11 @@ class Rules:
         """The entries that forbid a suggestion."""
         return [ruling for book in self.books for ruling in book.objections(typed, suggested)]
 
+    def whitelist_against(self, typed: str, suggested: str) -> list[Ruling]:
+        """The whitelisted terms that a suggestion would change."""
+        kept = {ruling for book in self.books for ruling in book.whitelisted(suggested)}
+        return [ruling for book in self.books for ruling in book.whitelisted(typed) if ruling not in kept]
+
     def applied_to(self, typed: str, languages: Languages) -> list[Ruling]:
         """The pins that change a query, and the whitelisted terms in it."""
         listed = [ruling for book in self.books for ruling in book.whitelisted(typed)]

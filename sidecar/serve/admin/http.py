@@ -13,7 +13,7 @@ import msgspec
 import prometheus_client
 from aiohttp import web
 
-from sidecar.errors import Unavailable, UserError
+from sidecar.errors import Conflict, Unavailable, UserError
 from sidecar.serve import metrics
 from sidecar.serve.address import Address
 from sidecar.serve.token import TOKEN_NEEDED, is_authorized
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from sidecar.serve.admin.calls import Admin
 
 MAX_API_BYTES = 2**21
+_STATUS = {Unavailable: 503, Conflict: 409}
 _PAGE = Path(__file__).with_name("page")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _PAGE_HEADERS = {
@@ -84,7 +85,7 @@ async def admin_server(
         except web.HTTPRequestEntityTooLarge:
             return _json({"error": f"the body is over {MAX_API_BYTES} bytes"}, 413)
         except UserError as error:
-            return _json({"error": str(error)}, 503 if isinstance(error, Unavailable) else 400)
+            return _json({"error": str(error)}, _STATUS.get(type(error), 400))
 
     app = web.Application(client_max_size=MAX_API_BYTES)
     app.add_routes(

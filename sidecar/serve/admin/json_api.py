@@ -16,9 +16,9 @@ async def answer(admin: Admin, method: str, body: bytes) -> object:
             events = msgspec.json.decode(body)
         except (ValueError, RecursionError) as error:
             raise UserError(f"the body is not JSON: {error}") from None
-        return await admin.SendUbiEvents(events if isinstance(events, list) else [events])
+        return await admin.call(method, events if isinstance(events, list) else [events])
     try:
         request = json_format.Parse(body or b"{}", getattr(pb, f"{method}Request")())
     except (json_format.ParseError, ValueError) as error:
         raise UserError(f"the body is not a {method}Request: {' '.join(str(error).split())[:300]}") from None
-    return await getattr(admin, method)(request)
+    return await admin.call(method, request)

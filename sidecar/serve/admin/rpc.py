@@ -8,10 +8,12 @@ import msgspec
 from google.protobuf.json_format import ParseDict
 from google.protobuf.message import Message
 
-from sidecar.errors import Unavailable, UserError
+from sidecar.errors import Conflict, Unavailable, UserError
 from sidecar.serve.admin.calls import Admin
 from sidecar.serve.token import TOKEN_NEEDED, is_authorized
 from sidecar.serve.v1 import admin_pb2 as pb
+
+_STATUS = {Unavailable: grpc.StatusCode.UNAVAILABLE, Conflict: grpc.StatusCode.ABORTED}
 
 
 def add_admin_service(server: grpc.aio.Server, admin: Admin, token: str) -> str:
@@ -21,14 +23,9 @@ def add_admin_service(server: grpc.aio.Server, admin: Admin, token: str) -> str:
         if not is_authorized(dict(context.invocation_metadata() or ()).get("authorization"), token):
             await context.abort(grpc.StatusCode.UNAUTHENTICATED, TOKEN_NEEDED)
         try:
-            answer = await getattr(admin, method)(request)
+            answer = await admin.call(method, request)
         except UserError as error:
-            status = (
-                grpc.StatusCode.UNAVAILABLE
-                if isinstance(error, Unavailable)
-                else grpc.StatusCode.INVALID_ARGUMENT
-            )
-            await context.abort(status, str(error))
+            await context.abort(_STATUS.get(type(error), grpc.StatusCode.INVALID_ARGUMENT), str(error))
         response: Message = getattr(pb, f"{method}Response")()
         return ParseDict(msgspec.to_builtins(answer), response)
 

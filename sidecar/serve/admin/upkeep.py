@@ -8,6 +8,7 @@ from sidecar.errors import UserError
 from sidecar.processes.log import log
 from sidecar.quality import audit
 from sidecar.quality.journal import Journal
+from sidecar.quality.store import DAY, Counts
 from sidecar.serve import metrics
 
 _FLUSH_SECONDS = 0.5
@@ -18,12 +19,24 @@ class Upkeep:
     def __init__(self, journal: Journal) -> None:
         self.problem = ""
         """Why the journal could not be written the last time."""
+        self.last_search: dict[str, float] = {}
+        """By index, when its count of searches was last seen to rise, on this replica or another."""
         self._journal = journal
+        self._searches: Counts | None = None
         self._next_review, self._alerted = 0.0, ""
         self._turn = threading.Lock()  # cancelling `run` does not stop a round that has begun
 
     def review_soon(self) -> None:
         self._next_review = 0.0
+
+    def notice(self, counts: Counts) -> None:
+        """Take note of the journal's latest counts."""
+        now, before = time.time(), self._searches
+        today = {key: count for key, count in counts.items() if key[0] == now // DAY and key[2] == "searches"}
+        for key, count in today.items():
+            if before is not None and count > before.get(key, 0):
+                self.last_search[key[1]] = now
+        self._searches = today
 
     async def run(self) -> None:
         try:
@@ -55,8 +68,10 @@ class Upkeep:
     def _review(self) -> None:
         self._next_review = time.monotonic() + _REVIEW_SECONDS
         self._journal.store.prune()
+        today = int(time.time() // DAY)
+        self.notice(self._journal.store.counts(range(today, today + 1)))
         settled = audit.latest_settled(self._journal.store)
-        metrics.AUDIT_WRONG.set(settled.wrong / len(settled.items) if settled else 0)
+        metrics.AUDIT_WRONG.set(settled.wrong / audit.SIZE if settled else 0)
         if settled and settled.alert and settled.week != self._alerted:
             self._alerted = settled.week
             fields = {"event": "audit_alert", "week": settled.week, "wrong": settled.wrong}

@@ -24,6 +24,7 @@ from sidecar.query.limits import MAX_BODY_BYTES
 from sidecar.serve import metrics
 from sidecar.serve.admin.calls import Admin
 from sidecar.serve.admin.rpc import add_admin_service
+from sidecar.serve.admin.served import Served
 from sidecar.serve.corrector.rpc import CorrectionService
 from sidecar.serve.corrector.scopes import Scopes
 from sidecar.serve.corrector.snapshots import Snapshots
@@ -44,7 +45,8 @@ class CorrectorProcess:
         redis = RedisStore(settings.redis_url) if settings.redis_url else None
         self._lists = LiveLists(FileStore(settings.data), redis)
         store = open_store(settings.redis_url, settings.data, days=settings.journal_days)
-        pool, journal = ThreadPool(), Journal(store, Editor(settings.redis_url, settings.data))
+        editor = Editor(settings.redis_url, settings.data)
+        pool, journal = ThreadPool(), Journal(store, editor)
         connector = aiohttp.TCPConnector(ssl=(settings.cluster and settings.cluster.ssl()) or True)
         self._session = aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
         self._targets = Targets(settings, self._session)
@@ -52,13 +54,16 @@ class CorrectorProcess:
         self._scopes = Scopes(settings, self._targets, self._snapshots, self._lists)
         token = None if settings.grpc.is_loopback() else settings.token
         self._service = CorrectionService(self._scopes, pool, journal, settings.deadline, token)
-        self.admin = Admin(
+        served = Served(
+            settings,
             journal,
-            settings.redis_url,
-            settings.data,
-            self._service.in_scope,
+            editor,
+            self._lists,
+            self._service,
+            self._scopes.status,
             lambda: [*settings.indices, *(each.name for each in self._snapshots.all())],
         )
+        self.admin = Admin(served)
         self._announced = False
 
     def awaited(self) -> list[str]:

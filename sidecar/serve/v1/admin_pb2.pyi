@@ -40,13 +40,31 @@ class GetStatusResponse(_message.Message):
     INDICES_FIELD_NUMBER: _builtins.int
     LISTS_PROBLEM_FIELD_NUMBER: _builtins.int
     JOURNAL_PROBLEM_FIELD_NUMBER: _builtins.int
+    REDIS_FIELD_NUMBER: _builtins.int
+    NODES_FIELD_NUMBER: _builtins.int
+    HEALTH_FIELD_NUMBER: _builtins.int
+    EXAMPLES_FIELD_NUMBER: _builtins.int
     lists_problem: _builtins.str
     """Why the lists cannot be changed just now, if so."""
     journal_problem: _builtins.str
     """Why the journal cannot be written just now, if so."""
+    redis: _builtins.bool
+    """Whether the lists and the journal are in Redis, rather than in the data folder."""
     @_builtins.property
     def indices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Those that this sidecar serves."""
+
+    @_builtins.property
+    def nodes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Node]:
+        """Those of --cluster."""
+
+    @_builtins.property
+    def health(self) -> _containers.RepeatedCompositeFieldContainer[Global___IndexHealth]:
+        """In the order of `indices`."""
+
+    @_builtins.property
+    def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Examples]:
+        """Queries to try with SearchSample. Empty outside the demo."""
 
     def __init__(
         self,
@@ -54,14 +72,173 @@ class GetStatusResponse(_message.Message):
         indices: _abc.Iterable[_builtins.str] | None = ...,
         lists_problem: _builtins.str = ...,
         journal_problem: _builtins.str = ...,
+        redis: _builtins.bool = ...,
+        nodes: _abc.Iterable[Global___Node] | None = ...,
+        health: _abc.Iterable[Global___IndexHealth] | None = ...,
+        examples: _abc.Iterable[Global___Examples] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["indices", b"indices", "journal_problem", b"journal_problem", "lists_problem", b"lists_problem"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["examples", b"examples", "health", b"health", "indices", b"indices", "journal_problem", b"journal_problem", "lists_problem", b"lists_problem", "nodes", b"nodes", "redis", b"redis"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetStatusResponse: _TypeAlias = GetStatusResponse  # noqa: Y015
+
+@_typing.final
+class Node(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    URL_FIELD_NUMBER: _builtins.int
+    UP_FIELD_NUMBER: _builtins.int
+    url: _builtins.str
+    up: _builtins.bool
+    """It answered within the last few seconds."""
+    def __init__(
+        self,
+        *,
+        url: _builtins.str = ...,
+        up: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["up", b"up", "url", b"url"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Node: _TypeAlias = Node  # noqa: Y015
+
+@_typing.final
+class IndexHealth(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    MODE_FIELD_NUMBER: _builtins.int
+    POLICY_FIELD_NUMBER: _builtins.int
+    TRIGGER_FIELD_NUMBER: _builtins.int
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    AGE_SECONDS_FIELD_NUMBER: _builtins.int
+    DEVICE_FIELD_NUMBER: _builtins.int
+    SEARCHES_TODAY_FIELD_NUMBER: _builtins.int
+    SEARCHES_YESTERDAY_FIELD_NUMBER: _builtins.int
+    LAST_SEARCH_FIELD_NUMBER: _builtins.int
+    TROUBLES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    mode: _builtins.str
+    """As the options of `serve` spell them."""
+    policy: _builtins.str
+    trigger: _builtins.str
+    documents: _builtins.int
+    """Of its snapshot. Unset if it has none."""
+    age_seconds: _builtins.float
+    device: _builtins.str
+    """Where its models run. Empty if it has none in use."""
+    searches_today: _builtins.int
+    """On all replicas, by UTC day."""
+    searches_yesterday: _builtins.int
+    last_search: _builtins.float
+    """To within 15 seconds. Unset if none has arrived since this sidecar started."""
+    @_builtins.property
+    def troubles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        mode: _builtins.str = ...,
+        policy: _builtins.str = ...,
+        trigger: _builtins.str = ...,
+        documents: _builtins.int | None = ...,
+        age_seconds: _builtins.float | None = ...,
+        device: _builtins.str = ...,
+        searches_today: _builtins.int = ...,
+        searches_yesterday: _builtins.int = ...,
+        last_search: _builtins.float | None = ...,
+        troubles: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_age_seconds", b"_age_seconds", "_documents", b"_documents", "_last_search", b"_last_search", "age_seconds", b"age_seconds", "documents", b"documents", "last_search", b"last_search"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_age_seconds", b"_age_seconds", "_documents", b"_documents", "_last_search", b"_last_search", "age_seconds", b"age_seconds", "device", b"device", "documents", b"documents", "last_search", b"last_search", "mode", b"mode", "name", b"name", "policy", b"policy", "searches_today", b"searches_today", "searches_yesterday", b"searches_yesterday", "trigger", b"trigger", "troubles", b"troubles"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__age_seconds: _TypeAlias = _typing.Literal["age_seconds"]  # noqa: Y015
+    _WhichOneofArgType__age_seconds: _TypeAlias = _typing.Literal["_age_seconds", b"_age_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__documents: _TypeAlias = _typing.Literal["documents"]  # noqa: Y015
+    _WhichOneofArgType__documents: _TypeAlias = _typing.Literal["_documents", b"_documents"]  # noqa: Y015
+    _WhichOneofReturnType__last_search: _TypeAlias = _typing.Literal["last_search"]  # noqa: Y015
+    _WhichOneofArgType__last_search: _TypeAlias = _typing.Literal["_last_search", b"_last_search"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__age_seconds) -> _WhichOneofReturnType__age_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__documents) -> _WhichOneofReturnType__documents | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__last_search) -> _WhichOneofReturnType__last_search | None: ...
+
+Global___IndexHealth: _TypeAlias = IndexHealth  # noqa: Y015
+
+@_typing.final
+class Examples(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TITLE_FIELD_NUMBER: _builtins.int
+    QUERIES_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    @_builtins.property
+    def queries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        title: _builtins.str = ...,
+        queries: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["queries", b"queries", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Examples: _TypeAlias = Examples  # noqa: Y015
+
+@_typing.final
+class SearchSampleRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SearchSampleRequest: _TypeAlias = SearchSampleRequest  # noqa: Y015
+
+@_typing.final
+class SearchSampleResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HITS_FIELD_NUMBER: _builtins.int
+    SUGGESTIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def hits(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def suggestions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        hits: _abc.Iterable[_builtins.str] | None = ...,
+        suggestions: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hits", b"hits", "suggestions", b"suggestions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SearchSampleResponse: _TypeAlias = SearchSampleResponse  # noqa: Y015
 
 @_typing.final
 class ExplainRequest(_message.Message):
@@ -96,14 +273,22 @@ class ExplainResponse(_message.Message):
     VERDICTS_FIELD_NUMBER: _builtins.int
     CAUSE_FIELD_NUMBER: _builtins.int
     EVIDENCE_FIELD_NUMBER: _builtins.int
+    MODE_FIELD_NUMBER: _builtins.int
+    ENTRIES_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     has_hits: _builtins.bool
     """One document of the snapshot holds all the words, so a search would not be corrected."""
     cause: _builtins.str
     """If nothing is shown and there are no hits: see Cause."""
     evidence: _builtins.str
+    mode: _builtins.str
+    """In the mode shadow, users see none of the candidates that are marked as shown."""
     @_builtins.property
     def verdicts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Verdict]: ...
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entry]:
+        """The pins and whitelisted terms that apply to the text."""
+
     def __init__(
         self,
         *,
@@ -112,10 +297,12 @@ class ExplainResponse(_message.Message):
         verdicts: _abc.Iterable[Global___Verdict] | None = ...,
         cause: _builtins.str = ...,
         evidence: _builtins.str = ...,
+        mode: _builtins.str = ...,
+        entries: _abc.Iterable[Global___Entry] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "evidence", b"evidence", "has_hits", b"has_hits", "text", b"text", "verdicts", b"verdicts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "entries", b"entries", "evidence", b"evidence", "has_hits", b"has_hits", "mode", b"mode", "text", b"text", "verdicts", b"verdicts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -131,6 +318,7 @@ class Verdict(_message.Message):
     SHOWN_FIELD_NUMBER: _builtins.int
     WHY_FIELD_NUMBER: _builtins.int
     FACTORS_FIELD_NUMBER: _builtins.int
+    ENTRIES_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     score: _builtins.float
     reason: _builtins.str
@@ -139,6 +327,10 @@ class Verdict(_message.Message):
     @_builtins.property
     def factors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Factor]:
         """What weighed most for and against it."""
+
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entry]:
+        """Those that forbid it."""
 
     def __init__(
         self,
@@ -149,10 +341,11 @@ class Verdict(_message.Message):
         shown: _builtins.bool = ...,
         why: _builtins.str = ...,
         factors: _abc.Iterable[Global___Factor] | None = ...,
+        entries: _abc.Iterable[Global___Entry] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["factors", b"factors", "reason", b"reason", "score", b"score", "shown", b"shown", "text", b"text", "why", b"why"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "factors", b"factors", "reason", b"reason", "score", b"score", "shown", b"shown", "text", b"text", "why", b"why"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -191,9 +384,11 @@ class Entry(_message.Message):
     EXPIRES_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
     ANYWHERE_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
     SOURCES_FIELD_NUMBER: _builtins.int
     ADDED_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
+    HELD_BACK_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """whitelist, pinned, blocked or never-suggest."""
     scope: _builtins.str
@@ -205,9 +400,13 @@ class Entry(_message.Message):
     note: _builtins.str
     anywhere: _builtins.bool
     """A pin also holds inside a longer query. Unset in a request leaves that as it is."""
+    changed: _builtins.float
+    """Its version. Send it back with `edit`, which is then refused if the entry has been changed since."""
     added: _builtins.float
     count: _builtins.int
-    """The searches behind a proposal."""
+    """The searches behind a proposal, or the complaints behind a pair that is held back."""
+    held_back: _builtins.bool
+    """A block that complaints put in force, and that waits in the review queue."""
     @_builtins.property
     def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The rest is ignored in a request."""
@@ -222,13 +421,15 @@ class Entry(_message.Message):
         expires: _builtins.float | None = ...,
         note: _builtins.str = ...,
         anywhere: _builtins.bool | None = ...,
+        changed: _builtins.float = ...,
         sources: _abc.Iterable[_builtins.str] | None = ...,
         added: _builtins.float = ...,
         count: _builtins.int = ...,
+        held_back: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_anywhere", b"_anywhere", "_expires", b"_expires", "anywhere", b"anywhere", "expires", b"expires"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_anywhere", b"_anywhere", "_expires", b"_expires", "added", b"added", "anywhere", b"anywhere", "count", b"count", "expires", b"expires", "kind", b"kind", "note", b"note", "scope", b"scope", "sources", b"sources", "term", b"term", "to", b"to"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_anywhere", b"_anywhere", "_expires", b"_expires", "added", b"added", "anywhere", b"anywhere", "changed", b"changed", "count", b"count", "expires", b"expires", "held_back", b"held_back", "kind", b"kind", "note", b"note", "scope", b"scope", "sources", b"sources", "term", b"term", "to", b"to"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__anywhere: _TypeAlias = _typing.Literal["anywhere"]  # noqa: Y015
     _WhichOneofArgType__anywhere: _TypeAlias = _typing.Literal["_anywhere", b"_anywhere"]  # noqa: Y015
@@ -251,6 +452,8 @@ class ListEntriesRequest(_message.Message):
     SEARCH_FIELD_NUMBER: _builtins.int
     OFFSET_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
+    SHARED_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """Empty means all four lists."""
     scope: _builtins.str
@@ -261,6 +464,10 @@ class ListEntriesRequest(_message.Message):
     offset: _builtins.int
     limit: _builtins.int
     """Default 50, at most 1000."""
+    shared: _builtins.bool
+    """With a scope: also the entries that hold for all indices."""
+    state: _builtins.str
+    """active (the default), removed, rejected or expired."""
     def __init__(
         self,
         *,
@@ -270,10 +477,12 @@ class ListEntriesRequest(_message.Message):
         search: _builtins.str = ...,
         offset: _builtins.int = ...,
         limit: _builtins.int = ...,
+        shared: _builtins.bool = ...,
+        state: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_scope", b"_scope", "scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_scope", b"_scope", "kind", b"kind", "limit", b"limit", "offset", b"offset", "proposed", b"proposed", "scope", b"scope", "search", b"search"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_scope", b"_scope", "kind", b"kind", "limit", b"limit", "offset", b"offset", "proposed", b"proposed", "scope", b"scope", "search", b"search", "shared", b"shared", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__scope: _TypeAlias = _typing.Literal["scope"]  # noqa: Y015
     _WhichOneofArgType__scope: _TypeAlias = _typing.Literal["_scope", b"_scope"]  # noqa: Y015
@@ -310,8 +519,17 @@ class ChangeEntriesRequest(_message.Message):
 
     ACTION_FIELD_NUMBER: _builtins.int
     ENTRIES_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
     action: _builtins.str
-    """add or remove; in the review queue, approve or reject."""
+    """add       One that is listed already keeps the details that are not given.
+    create    As add, but refused if one is listed already.
+    edit      Set the note, the expiry and a pin's fix. No note or expiry clears it.
+    remove
+    put back  One that was removed or rejected, or has expired.
+    approve, reject  In the review queue.
+    """
+    by: _builtins.str
+    """Who does it, for the change log. Default: "admin API"."""
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entry]: ...
     def __init__(
@@ -319,10 +537,11 @@ class ChangeEntriesRequest(_message.Message):
         *,
         action: _builtins.str = ...,
         entries: _abc.Iterable[Global___Entry] | None = ...,
+        by: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "entries", b"entries"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "by", b"by", "entries", b"entries"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -333,20 +552,176 @@ class ChangeEntriesResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CHANGE_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def change(self) -> Global___Change: ...
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Why users may see no effect: an unknown index, or a pin that is blocked, has no hits or is shadowed."""
+
     def __init__(
         self,
         *,
         change: Global___Change | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ChangeEntriesResponse: _TypeAlias = ChangeEntriesResponse  # noqa: Y015
+
+@_typing.final
+class ImportEntriesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    ENCODING_FIELD_NUMBER: _builtins.int
+    SCOPE_FIELD_NUMBER: _builtins.int
+    EXPIRES_FIELD_NUMBER: _builtins.int
+    ANYWHERE_FIELD_NUMBER: _builtins.int
+    DRY_RUN_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    name: _builtins.str
+    """The file's name, whose ending tells its format. Empty for cells pasted from a spreadsheet."""
+    content: _builtins.bytes
+    """At most 50,000 lines."""
+    encoding: _builtins.str
+    """Default UTF-8."""
+    scope: _builtins.str
+    """These three override the file's."""
+    expires: _builtins.float
+    anywhere: _builtins.bool
+    dry_run: _builtins.bool
+    """Only say what would change."""
+    by: _builtins.str
+    """Who does it, for the change log. Default: "admin API"."""
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        name: _builtins.str = ...,
+        content: _builtins.bytes = ...,
+        encoding: _builtins.str = ...,
+        scope: _builtins.str | None = ...,
+        expires: _builtins.float | None = ...,
+        anywhere: _builtins.bool = ...,
+        dry_run: _builtins.bool = ...,
+        by: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expires", b"_expires", "_scope", b"_scope", "expires", b"expires", "scope", b"scope"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expires", b"_expires", "_scope", b"_scope", "anywhere", b"anywhere", "by", b"by", "content", b"content", "dry_run", b"dry_run", "encoding", b"encoding", "expires", b"expires", "kind", b"kind", "name", b"name", "scope", b"scope"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__expires: _TypeAlias = _typing.Literal["expires"]  # noqa: Y015
+    _WhichOneofArgType__expires: _TypeAlias = _typing.Literal["_expires", b"_expires"]  # noqa: Y015
+    _WhichOneofReturnType__scope: _TypeAlias = _typing.Literal["scope"]  # noqa: Y015
+    _WhichOneofArgType__scope: _TypeAlias = _typing.Literal["_scope", b"_scope"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__expires) -> _WhichOneofReturnType__expires | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__scope) -> _WhichOneofReturnType__scope | None: ...
+
+Global___ImportEntriesRequest: _TypeAlias = ImportEntriesRequest  # noqa: Y015
+
+@_typing.final
+class ImportEntriesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NEW_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
+    LISTED_FIELD_NUMBER: _builtins.int
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    new: _builtins.int
+    """How many entries are new, are listed with other details, and are listed just so."""
+    changed: _builtins.int
+    listed: _builtins.int
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChangedEntry]:
+        """The first 200 of those that are changed or new."""
+
+    @_builtins.property
+    def change(self) -> Global___Change:
+        """Unset in a dry run."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        new: _builtins.int = ...,
+        changed: _builtins.int = ...,
+        listed: _builtins.int = ...,
+        entries: _abc.Iterable[Global___ChangedEntry] | None = ...,
+        change: Global___Change | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "changed", b"changed", "entries", b"entries", "listed", b"listed", "new", b"new", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ImportEntriesResponse: _TypeAlias = ImportEntriesResponse  # noqa: Y015
+
+@_typing.final
+class ExportEntriesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    SCOPE_FIELD_NUMBER: _builtins.int
+    SHARED_FIELD_NUMBER: _builtins.int
+    EVERYTHING_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    scope: _builtins.str
+    """As in ListEntriesRequest."""
+    shared: _builtins.bool
+    everything: _builtins.bool
+    """Also the proposed, removed and expired entries."""
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        scope: _builtins.str | None = ...,
+        shared: _builtins.bool = ...,
+        everything: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_scope", b"_scope", "scope", b"scope"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_scope", b"_scope", "everything", b"everything", "kind", b"kind", "scope", b"scope", "shared", b"shared"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__scope: _TypeAlias = _typing.Literal["scope"]  # noqa: Y015
+    _WhichOneofArgType__scope: _TypeAlias = _typing.Literal["_scope", b"_scope"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__scope) -> _WhichOneofReturnType__scope | None: ...
+
+Global___ExportEntriesRequest: _TypeAlias = ExportEntriesRequest  # noqa: Y015
+
+@_typing.final
+class ExportEntriesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CSV_FIELD_NUMBER: _builtins.int
+    csv: _builtins.str
+    """Refused for a list of over 200,000 entries."""
+    def __init__(
+        self,
+        *,
+        csv: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["csv", b"csv"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportEntriesResponse: _TypeAlias = ExportEntriesResponse  # noqa: Y015
 
 @_typing.final
 class Change(_message.Message):
@@ -373,7 +748,7 @@ class Change(_message.Message):
     proposed: _builtins.int
     changed: _builtins.int
     id: _builtins.str
-    """Empty if nothing was written."""
+    """For UndoChange. Empty if nothing was written."""
     undoable: _builtins.bool
     undone: _builtins.bool
     @_builtins.property
@@ -475,12 +850,24 @@ Global___FieldChange: _TypeAlias = FieldChange  # noqa: Y015
 class ListChangesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    SEARCH_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    search: _builtins.str
+    """A name, an action, a term or a note."""
+    offset: _builtins.int
+    limit: _builtins.int
+    """Default 50, at most 1000."""
     def __init__(
         self,
+        *,
+        search: _builtins.str = ...,
+        offset: _builtins.int = ...,
+        limit: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "offset", b"offset", "search", b"search"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -491,33 +878,84 @@ class ListChangesResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CHANGES_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
     @_builtins.property
     def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Change]:
-        """The last 50, newest first."""
+        """Newest first."""
 
     def __init__(
         self,
         *,
         changes: _abc.Iterable[Global___Change] | None = ...,
+        total: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListChangesResponse: _TypeAlias = ListChangesResponse  # noqa: Y015
 
 @_typing.final
-class RestoreListsRequest(_message.Message):
+class UndoChangeRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    ID_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    by: _builtins.str
+    """Who does it, for the change log. Default: "admin API"."""
     def __init__(
         self,
+        *,
+        id: _builtins.str = ...,
+        by: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UndoChangeRequest: _TypeAlias = UndoChangeRequest  # noqa: Y015
+
+@_typing.final
+class UndoChangeResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANGE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def change(self) -> Global___Change: ...
+    def __init__(
+        self,
+        *,
+        change: Global___Change | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UndoChangeResponse: _TypeAlias = UndoChangeResponse  # noqa: Y015
+
+@_typing.final
+class RestoreListsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BY_FIELD_NUMBER: _builtins.int
+    by: _builtins.str
+    """Who does it, for the change log. Default: "admin API"."""
+    def __init__(
+        self,
+        *,
+        by: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -578,6 +1016,7 @@ class Feedback(_message.Message):
     POSITION_FIELD_NUMBER: _builtins.int
     INDEX_FIELD_NUMBER: _builtins.int
     KEY_FIELD_NUMBER: _builtins.int
+    USER_FIELD_NUMBER: _builtins.int
     action: _builtins.str
     """accept (the user took the suggestion), click (on a hit of the corrected search) or complaint."""
     id: _builtins.str
@@ -590,6 +1029,8 @@ class Feedback(_message.Message):
     """Default: where the suggestion was last shown."""
     key: _builtins.str
     """Such as the search's own id. Events that agree in this, the action, suggestion and position count once."""
+    user: _builtins.str
+    """Who did it, such as a session's id. It is never stored. Without it, tuning learns nothing from the event."""
     def __init__(
         self,
         *,
@@ -600,10 +1041,11 @@ class Feedback(_message.Message):
         position: _builtins.int = ...,
         index: _builtins.str = ...,
         key: _builtins.str = ...,
+        user: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "id", b"id", "index", b"index", "key", b"key", "position", b"position", "suggested", b"suggested", "typed", b"typed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "id", b"id", "index", b"index", "key", b"key", "position", b"position", "suggested", b"suggested", "typed", b"typed", "user", b"user"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -662,6 +1104,7 @@ class GetReportResponse(_message.Message):
     INDICES_FIELD_NUMBER: _builtins.int
     COMPLAINED_FIELD_NUMBER: _builtins.int
     AUDIT_FIELD_NUMBER: _builtins.int
+    TUNINGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def total(self) -> Global___Figures: ...
     @_builtins.property
@@ -682,7 +1125,11 @@ class GetReportResponse(_message.Message):
 
     @_builtins.property
     def audit(self) -> Global___Audit:
-        """The latest sample that is fully judged or over the limit."""
+        """The sample whose alert stands, or else the latest that is fully judged."""
+
+    @_builtins.property
+    def tunings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tuned]:
+        """Those in force."""
 
     def __init__(
         self,
@@ -693,14 +1140,48 @@ class GetReportResponse(_message.Message):
         indices: _abc.Iterable[_builtins.str] | None = ...,
         complained: _abc.Iterable[Global___Complained] | None = ...,
         audit: Global___Audit | None = ...,
+        tunings: _abc.Iterable[Global___Tuned] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "previous", b"previous", "total", b"total"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "complained", b"complained", "days", b"days", "indices", b"indices", "previous", b"previous", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "complained", b"complained", "days", b"days", "indices", b"indices", "previous", b"previous", "total", b"total", "tunings", b"tunings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetReportResponse: _TypeAlias = GetReportResponse  # noqa: Y015
+
+@_typing.final
+class Tuned(_message.Message):
+    """What an index's tuning gained over the ranker as it ships, on labels that were held out from it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INDEX_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    ERRORS_BEFORE_FIELD_NUMBER: _builtins.int
+    ERRORS_AFTER_FIELD_NUMBER: _builtins.int
+    index: _builtins.str
+    time: _builtins.float
+    labels: _builtins.int
+    errors_before: _builtins.int
+    errors_after: _builtins.int
+    def __init__(
+        self,
+        *,
+        index: _builtins.str = ...,
+        time: _builtins.float = ...,
+        labels: _builtins.int = ...,
+        errors_before: _builtins.int = ...,
+        errors_after: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["errors_after", b"errors_after", "errors_before", b"errors_before", "index", b"index", "labels", b"labels", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Tuned: _TypeAlias = Tuned  # noqa: Y015
 
 @_typing.final
 class Figures(_message.Message):
@@ -808,10 +1289,15 @@ class Complained(_message.Message):
     TYPED_FIELD_NUMBER: _builtins.int
     SUGGESTED_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
+    STOPPED_BY_FIELD_NUMBER: _builtins.int
     index: _builtins.str
     typed: _builtins.str
     suggested: _builtins.str
     count: _builtins.int
+    @_builtins.property
+    def stopped_by(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entry]:
+        """The list entries that now keep it from being offered."""
+
     def __init__(
         self,
         *,
@@ -819,10 +1305,11 @@ class Complained(_message.Message):
         typed: _builtins.str = ...,
         suggested: _builtins.str = ...,
         count: _builtins.int = ...,
+        stopped_by: _abc.Iterable[Global___Entry] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "index", b"index", "suggested", b"suggested", "typed", b"typed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "index", b"index", "stopped_by", b"stopped_by", "suggested", b"suggested", "typed", b"typed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -918,10 +1405,13 @@ class Remaining(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     EVIDENCE_FIELD_NUMBER: _builtins.int
+    PINNED_FIELD_NUMBER: _builtins.int
     index: _builtins.str
     text: _builtins.str
     count: _builtins.int
     evidence: _builtins.str
+    pinned: _builtins.str
+    """The fix that a pin now offers for it, if any."""
     def __init__(
         self,
         *,
@@ -929,10 +1419,11 @@ class Remaining(_message.Message):
         text: _builtins.str = ...,
         count: _builtins.int = ...,
         evidence: _builtins.str = ...,
+        pinned: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "evidence", b"evidence", "index", b"index", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "evidence", b"evidence", "index", b"index", "pinned", b"pinned", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -963,16 +1454,22 @@ class GetAuditResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     AUDIT_FIELD_NUMBER: _builtins.int
+    TREND_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def audit(self) -> Global___Audit: ...
+    @_builtins.property
+    def trend(self) -> _containers.RepeatedCompositeFieldContainer[Global___Precision]:
+        """Of each of the last 13 weeks that has a verdict of right or wrong, oldest first."""
+
     def __init__(
         self,
         *,
         audit: Global___Audit | None = ...,
+        trend: _abc.Iterable[Global___Precision] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "trend", b"trend"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -988,14 +1485,26 @@ class Audit(_message.Message):
     WRONG_FIELD_NUMBER: _builtins.int
     ALERT_FIELD_NUMBER: _builtins.int
     RECOMMENDATION_FIELD_NUMBER: _builtins.int
+    PRECISION_FIELD_NUMBER: _builtins.int
+    NEAR_MISSES_FIELD_NUMBER: _builtins.int
     week: _builtins.str
     judged: _builtins.int
     wrong: _builtins.int
     alert: _builtins.bool
-    """Over a tenth of the sample is wrong."""
+    """Three or more are wrong: over a tenth of a full sample."""
     recommendation: _builtins.str
     @_builtins.property
     def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___AuditItem]: ...
+    @_builtins.property
+    def precision(self) -> Global___Precision:
+        """Unset with no verdict of right or wrong."""
+
+    @_builtins.property
+    def near_misses(self) -> _containers.RepeatedCompositeFieldContainer[Global___AuditItem]:
+        """Fixes that were almost shown, for tuning to learn from. They count in none of the figures above.
+        Once all are judged, GetAudit draws 20 more.
+        """
+
     def __init__(
         self,
         *,
@@ -1005,14 +1514,51 @@ class Audit(_message.Message):
         wrong: _builtins.int = ...,
         alert: _builtins.bool = ...,
         recommendation: _builtins.str = ...,
+        precision: Global___Precision | None = ...,
+        near_misses: _abc.Iterable[Global___AuditItem] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["precision", b"precision"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alert", b"alert", "items", b"items", "judged", b"judged", "recommendation", b"recommendation", "week", b"week", "wrong", b"wrong"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alert", b"alert", "items", b"items", "judged", b"judged", "near_misses", b"near_misses", "precision", b"precision", "recommendation", b"recommendation", "week", b"week", "wrong", b"wrong"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Audit: _TypeAlias = Audit  # noqa: Y015
+
+@_typing.final
+class Precision(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WEEK_FIELD_NUMBER: _builtins.int
+    RIGHT_FIELD_NUMBER: _builtins.int
+    WRONG_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    week: _builtins.str
+    right: _builtins.int
+    wrong: _builtins.int
+    share: _builtins.float
+    """right / (right + wrong), and its 95% Wilson interval."""
+    low: _builtins.float
+    high: _builtins.float
+    def __init__(
+        self,
+        *,
+        week: _builtins.str = ...,
+        right: _builtins.int = ...,
+        wrong: _builtins.int = ...,
+        share: _builtins.float = ...,
+        low: _builtins.float = ...,
+        high: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["high", b"high", "low", b"low", "right", b"right", "share", b"share", "week", b"week", "wrong", b"wrong"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Precision: _TypeAlias = Precision  # noqa: Y015
 
 @_typing.final
 class AuditItem(_message.Message):
@@ -1027,6 +1573,8 @@ class AuditItem(_message.Message):
     TERM_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
     REMEDY_FIELD_NUMBER: _builtins.int
+    STOPPED_BY_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """From 1."""
     index: _builtins.str
@@ -1039,6 +1587,11 @@ class AuditItem(_message.Message):
     """What the remedy `whitelist` would add."""
     verdict: _builtins.str
     remedy: _builtins.str
+    score: _builtins.float
+    @_builtins.property
+    def stopped_by(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entry]:
+        """The list entries that now keep it from being offered. A remedy may have been lifted since."""
+
     def __init__(
         self,
         *,
@@ -1051,10 +1604,12 @@ class AuditItem(_message.Message):
         term: _builtins.str = ...,
         verdict: _builtins.str = ...,
         remedy: _builtins.str = ...,
+        stopped_by: _abc.Iterable[Global___Entry] | None = ...,
+        score: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_hit", b"first_hit", "index", b"index", "number", b"number", "policy", b"policy", "remedy", b"remedy", "suggested", b"suggested", "term", b"term", "typed", b"typed", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_hit", b"first_hit", "index", b"index", "number", b"number", "policy", b"policy", "remedy", b"remedy", "score", b"score", "stopped_by", b"stopped_by", "suggested", b"suggested", "term", b"term", "typed", b"typed", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1068,6 +1623,7 @@ class JudgeRequest(_message.Message):
     NUMBER_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
     REMEDY_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
     week: _builtins.str
     """Default: this one."""
     number: _builtins.int
@@ -1075,6 +1631,8 @@ class JudgeRequest(_message.Message):
     """right, wrong or unsure."""
     remedy: _builtins.str
     """With wrong, optionally: block (the pair) or whitelist (the term)."""
+    by: _builtins.str
+    """Who does it, for the change log. Default: "admin API"."""
     def __init__(
         self,
         *,
@@ -1082,10 +1640,11 @@ class JudgeRequest(_message.Message):
         number: _builtins.int = ...,
         verdict: _builtins.str = ...,
         remedy: _builtins.str = ...,
+        by: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number", "remedy", b"remedy", "verdict", b"verdict", "week", b"week"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "number", b"number", "remedy", b"remedy", "verdict", b"verdict", "week", b"week"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1096,16 +1655,20 @@ class JudgeResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     AUDIT_FIELD_NUMBER: _builtins.int
+    TREND_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def audit(self) -> Global___Audit: ...
+    @_builtins.property
+    def trend(self) -> _containers.RepeatedCompositeFieldContainer[Global___Precision]: ...
     def __init__(
         self,
         *,
         audit: Global___Audit | None = ...,
+        trend: _abc.Iterable[Global___Precision] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "trend", b"trend"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

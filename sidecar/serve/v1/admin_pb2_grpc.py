@@ -46,6 +46,11 @@ class AdminServiceStub:
                 request_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ExplainRequest.SerializeToString,
                 response_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ExplainResponse.FromString,
                 _registered_method=True)
+        self.SearchSample = channel.unary_unary(
+                '/didyoumean.v1.AdminService/SearchSample',
+                request_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.SearchSampleRequest.SerializeToString,
+                response_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.SearchSampleResponse.FromString,
+                _registered_method=True)
         self.ListEntries = channel.unary_unary(
                 '/didyoumean.v1.AdminService/ListEntries',
                 request_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ListEntriesRequest.SerializeToString,
@@ -56,10 +61,25 @@ class AdminServiceStub:
                 request_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ChangeEntriesRequest.SerializeToString,
                 response_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ChangeEntriesResponse.FromString,
                 _registered_method=True)
+        self.ImportEntries = channel.unary_unary(
+                '/didyoumean.v1.AdminService/ImportEntries',
+                request_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ImportEntriesRequest.SerializeToString,
+                response_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ImportEntriesResponse.FromString,
+                _registered_method=True)
+        self.ExportEntries = channel.unary_unary(
+                '/didyoumean.v1.AdminService/ExportEntries',
+                request_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ExportEntriesRequest.SerializeToString,
+                response_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ExportEntriesResponse.FromString,
+                _registered_method=True)
         self.ListChanges = channel.unary_unary(
                 '/didyoumean.v1.AdminService/ListChanges',
                 request_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ListChangesRequest.SerializeToString,
                 response_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ListChangesResponse.FromString,
+                _registered_method=True)
+        self.UndoChange = channel.unary_unary(
+                '/didyoumean.v1.AdminService/UndoChange',
+                request_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.UndoChangeRequest.SerializeToString,
+                response_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.UndoChangeResponse.FromString,
                 _registered_method=True)
         self.RestoreLists = channel.unary_unary(
                 '/didyoumean.v1.AdminService/RestoreLists',
@@ -99,13 +119,21 @@ class AdminServiceServicer:
     """
 
     def GetStatus(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """The health of each index, of the cluster and of the stores.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Explain(self, request, context):
         """Why each candidate for a text won or lost. Nothing is checked against the cluster or recorded.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SearchSample(self, request, context):
+        """Only under `didyoumean demo --web`: search the sample catalog, and count the search in the journal.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -125,8 +153,29 @@ class AdminServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def ListChanges(self, request, context):
+    def ImportEntries(self, request, context):
+        """Add the entries of a file or a paste, as `add` does: all of them or none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportEntries(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListChanges(self, request, context):
+        """One page of the change log.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UndoChange(self, request, context):
+        """Make each entry of a change what it was before. It is refused if one has been changed since.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -184,6 +233,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     request_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ExplainRequest.FromString,
                     response_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ExplainResponse.SerializeToString,
             ),
+            'SearchSample': grpc.unary_unary_rpc_method_handler(
+                    servicer.SearchSample,
+                    request_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.SearchSampleRequest.FromString,
+                    response_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.SearchSampleResponse.SerializeToString,
+            ),
             'ListEntries': grpc.unary_unary_rpc_method_handler(
                     servicer.ListEntries,
                     request_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ListEntriesRequest.FromString,
@@ -194,10 +248,25 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     request_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ChangeEntriesRequest.FromString,
                     response_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ChangeEntriesResponse.SerializeToString,
             ),
+            'ImportEntries': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportEntries,
+                    request_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ImportEntriesRequest.FromString,
+                    response_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ImportEntriesResponse.SerializeToString,
+            ),
+            'ExportEntries': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportEntries,
+                    request_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ExportEntriesRequest.FromString,
+                    response_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ExportEntriesResponse.SerializeToString,
+            ),
             'ListChanges': grpc.unary_unary_rpc_method_handler(
                     servicer.ListChanges,
                     request_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ListChangesRequest.FromString,
                     response_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ListChangesResponse.SerializeToString,
+            ),
+            'UndoChange': grpc.unary_unary_rpc_method_handler(
+                    servicer.UndoChange,
+                    request_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.UndoChangeRequest.FromString,
+                    response_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.UndoChangeResponse.SerializeToString,
             ),
             'RestoreLists': grpc.unary_unary_rpc_method_handler(
                     servicer.RestoreLists,
@@ -297,6 +366,33 @@ class AdminService:
             _registered_method=True)
 
     @staticmethod
+    def SearchSample(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/didyoumean.v1.AdminService/SearchSample',
+            sidecar_dot_serve_dot_v1_dot_admin__pb2.SearchSampleRequest.SerializeToString,
+            sidecar_dot_serve_dot_v1_dot_admin__pb2.SearchSampleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListEntries(request,
             target,
             options=(),
@@ -351,6 +447,60 @@ class AdminService:
             _registered_method=True)
 
     @staticmethod
+    def ImportEntries(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/didyoumean.v1.AdminService/ImportEntries',
+            sidecar_dot_serve_dot_v1_dot_admin__pb2.ImportEntriesRequest.SerializeToString,
+            sidecar_dot_serve_dot_v1_dot_admin__pb2.ImportEntriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportEntries(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/didyoumean.v1.AdminService/ExportEntries',
+            sidecar_dot_serve_dot_v1_dot_admin__pb2.ExportEntriesRequest.SerializeToString,
+            sidecar_dot_serve_dot_v1_dot_admin__pb2.ExportEntriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListChanges(request,
             target,
             options=(),
@@ -367,6 +517,33 @@ class AdminService:
             '/didyoumean.v1.AdminService/ListChanges',
             sidecar_dot_serve_dot_v1_dot_admin__pb2.ListChangesRequest.SerializeToString,
             sidecar_dot_serve_dot_v1_dot_admin__pb2.ListChangesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UndoChange(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/didyoumean.v1.AdminService/UndoChange',
+            sidecar_dot_serve_dot_v1_dot_admin__pb2.UndoChangeRequest.SerializeToString,
+            sidecar_dot_serve_dot_v1_dot_admin__pb2.UndoChangeResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -36,13 +36,22 @@ class AdminServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> AdminServiceAsyncStub: ...
     GetStatus: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetStatusRequest, _admin_pb2.GetStatusResponse]
+    """The health of each index, of the cluster and of the stores."""
     Explain: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ExplainRequest, _admin_pb2.ExplainResponse]
     """Why each candidate for a text won or lost. Nothing is checked against the cluster or recorded."""
+    SearchSample: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SearchSampleRequest, _admin_pb2.SearchSampleResponse]
+    """Only under `didyoumean demo --web`: search the sample catalog, and count the search in the journal."""
     ListEntries: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListEntriesRequest, _admin_pb2.ListEntriesResponse]
     """One page of a list, or of the review queue."""
     ChangeEntries: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ChangeEntriesRequest, _admin_pb2.ChangeEntriesResponse]
     """Change entries: all of them or none."""
+    ImportEntries: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ImportEntriesRequest, _admin_pb2.ImportEntriesResponse]
+    """Add the entries of a file or a paste, as `add` does: all of them or none."""
+    ExportEntries: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ExportEntriesRequest, _admin_pb2.ExportEntriesResponse]
     ListChanges: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListChangesRequest, _admin_pb2.ListChangesResponse]
+    """One page of the change log."""
+    UndoChange: _grpc.UnaryUnaryMultiCallable[_admin_pb2.UndoChangeRequest, _admin_pb2.UndoChangeResponse]
+    """Make each entry of a change what it was before. It is refused if one has been changed since."""
     RestoreLists: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RestoreListsRequest, _admin_pb2.RestoreListsResponse]
     """Refill an emptied Redis from this replica's last good copy of the lists."""
     SendFeedback: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SendFeedbackRequest, _admin_pb2.SendFeedbackResponse]
@@ -62,13 +71,22 @@ class AdminServiceAsyncStub(AdminServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetStatus: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetStatusRequest, _admin_pb2.GetStatusResponse]  # type: ignore[assignment]
+    """The health of each index, of the cluster and of the stores."""
     Explain: _aio.UnaryUnaryMultiCallable[_admin_pb2.ExplainRequest, _admin_pb2.ExplainResponse]  # type: ignore[assignment]
     """Why each candidate for a text won or lost. Nothing is checked against the cluster or recorded."""
+    SearchSample: _aio.UnaryUnaryMultiCallable[_admin_pb2.SearchSampleRequest, _admin_pb2.SearchSampleResponse]  # type: ignore[assignment]
+    """Only under `didyoumean demo --web`: search the sample catalog, and count the search in the journal."""
     ListEntries: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListEntriesRequest, _admin_pb2.ListEntriesResponse]  # type: ignore[assignment]
     """One page of a list, or of the review queue."""
     ChangeEntries: _aio.UnaryUnaryMultiCallable[_admin_pb2.ChangeEntriesRequest, _admin_pb2.ChangeEntriesResponse]  # type: ignore[assignment]
     """Change entries: all of them or none."""
+    ImportEntries: _aio.UnaryUnaryMultiCallable[_admin_pb2.ImportEntriesRequest, _admin_pb2.ImportEntriesResponse]  # type: ignore[assignment]
+    """Add the entries of a file or a paste, as `add` does: all of them or none."""
+    ExportEntries: _aio.UnaryUnaryMultiCallable[_admin_pb2.ExportEntriesRequest, _admin_pb2.ExportEntriesResponse]  # type: ignore[assignment]
     ListChanges: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListChangesRequest, _admin_pb2.ListChangesResponse]  # type: ignore[assignment]
+    """One page of the change log."""
+    UndoChange: _aio.UnaryUnaryMultiCallable[_admin_pb2.UndoChangeRequest, _admin_pb2.UndoChangeResponse]  # type: ignore[assignment]
+    """Make each entry of a change what it was before. It is refused if one has been changed since."""
     RestoreLists: _aio.UnaryUnaryMultiCallable[_admin_pb2.RestoreListsRequest, _admin_pb2.RestoreListsResponse]  # type: ignore[assignment]
     """Refill an emptied Redis from this replica's last good copy of the lists."""
     SendFeedback: _aio.UnaryUnaryMultiCallable[_admin_pb2.SendFeedbackRequest, _admin_pb2.SendFeedbackResponse]  # type: ignore[assignment]
@@ -90,7 +108,8 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _admin_pb2.GetStatusRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_admin_pb2.GetStatusResponse, _abc.Awaitable[_admin_pb2.GetStatusResponse]]: ...
+    ) -> _typing.Union[_admin_pb2.GetStatusResponse, _abc.Awaitable[_admin_pb2.GetStatusResponse]]:
+        """The health of each index, of the cluster and of the stores."""
 
     @_abc_1.abstractmethod
     def Explain(
@@ -99,6 +118,14 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.ExplainResponse, _abc.Awaitable[_admin_pb2.ExplainResponse]]:
         """Why each candidate for a text won or lost. Nothing is checked against the cluster or recorded."""
+
+    @_abc_1.abstractmethod
+    def SearchSample(
+        self,
+        request: _admin_pb2.SearchSampleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.SearchSampleResponse, _abc.Awaitable[_admin_pb2.SearchSampleResponse]]:
+        """Only under `didyoumean demo --web`: search the sample catalog, and count the search in the journal."""
 
     @_abc_1.abstractmethod
     def ListEntries(
@@ -117,11 +144,35 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         """Change entries: all of them or none."""
 
     @_abc_1.abstractmethod
+    def ImportEntries(
+        self,
+        request: _admin_pb2.ImportEntriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.ImportEntriesResponse, _abc.Awaitable[_admin_pb2.ImportEntriesResponse]]:
+        """Add the entries of a file or a paste, as `add` does: all of them or none."""
+
+    @_abc_1.abstractmethod
+    def ExportEntries(
+        self,
+        request: _admin_pb2.ExportEntriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.ExportEntriesResponse, _abc.Awaitable[_admin_pb2.ExportEntriesResponse]]: ...
+
+    @_abc_1.abstractmethod
     def ListChanges(
         self,
         request: _admin_pb2.ListChangesRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_admin_pb2.ListChangesResponse, _abc.Awaitable[_admin_pb2.ListChangesResponse]]: ...
+    ) -> _typing.Union[_admin_pb2.ListChangesResponse, _abc.Awaitable[_admin_pb2.ListChangesResponse]]:
+        """One page of the change log."""
+
+    @_abc_1.abstractmethod
+    def UndoChange(
+        self,
+        request: _admin_pb2.UndoChangeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.UndoChangeResponse, _abc.Awaitable[_admin_pb2.UndoChangeResponse]]:
+        """Make each entry of a change what it was before. It is refused if one has been changed since."""
 
     @_abc_1.abstractmethod
     def RestoreLists(

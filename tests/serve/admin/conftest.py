@@ -5,11 +5,14 @@ from pathlib import Path
 
 import pytest
 import servers
+from browsing import chromium, signed_in
+from playwright.sync_api import Browser, Page, expect
 from redis import Redis
 from servers import wait_for
 from support import Engine, Sidecar, match
 
 import sidecar.cli
+from sidecar.lists.edit import ListEdit
 from sidecar.lists.editor import Editor
 from sidecar.quality.journal import Journal
 from sidecar.quality.location import open_store
@@ -19,8 +22,12 @@ MARKUP = "Teapot <img src=x onerror=alert(1)> <b>bold</b>"
 
 
 class Shop(Sidecar):
-    def __init__(self, data: Path, cluster: str, index: str, redis: str, *arguments: object) -> None:
-        super().__init__(data, "--cluster", cluster, "--index", index, "--redis", redis, *arguments)
+    def __init__(
+        self, data: Path, cluster: str, index: str, redis: str, *arguments: object, grpc: str = ""
+    ) -> None:
+        super().__init__(
+            data, "--cluster", cluster, "--index", index, "--redis", redis, *arguments, grpc=grpc
+        )
         self.index, self.redis = index, redis
         self.editor, self.journal = Editor(redis, None), Journal(open_store(redis, None))
 
@@ -58,7 +65,23 @@ def _shop(opensearch_url: str, tmp_path_factory: pytest.TempPathFactory) -> Iter
 def shop(_shop: Shop) -> Iterator[Shop]:
     """With empty lists and an empty journal. A test waits for the figures of any search that it makes."""
     yield _shop
-    _shop.editor.remove(_shop.editor.entries(None, everything=True))
+    edit = ListEdit()
+    for entry in _shop.editor.entries(None, everything=True):
+        edit.set(entry, None)
+    _shop.editor.change(lambda: edit, "clear", "the tests")
     with Redis.from_url(_shop.redis) as client:
         for key in client.keys("didyoumean:{journal}:*"):
             client.delete(key)
+
+
+@pytest.fixture(scope="module")
+def browser() -> Iterator[Browser]:
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser: Browser, shop: Shop) -> Iterator[Page]:
+    with signed_in(browser, shop.admin.url, shop.token) as page:
+        expect(page.get_by_text("No searches in this period")).to_be_visible()
+        yield page

@@ -14,6 +14,7 @@ from servers import wait_for
 from support import Sidecar, match
 
 from sidecar.correct.suggestion import suggestion_id
+from sidecar.lists.entries import ListKind, make_entry
 from sidecar.quality.events import EmptySearch, ShownOffer
 from sidecar.serve import metrics
 from sidecar.serve.admin.json_api import METHODS
@@ -22,6 +23,7 @@ from sidecar.serve.v1.admin_pb2_grpc import AdminServiceStub
 
 DOCS = Path(__file__).parents[3] / "docs"
 PAIR = {"typed": "wireles mouse", "suggested": "wireless mouse"}
+TERM = {"kind": "whitelist", "term": "unlisted"}
 
 
 def metric(shop, name: str, **labels: str) -> float:
@@ -58,11 +60,13 @@ def test_from_a_search_to_the_report_the_audit_and_a_remedy(shop):
     [item] = shop.call("GetAudit")["audit"]["items"]
     assert PAIR.items() <= item.items() and item["first_hit"] == "Wireless mouse with USB receiver"
 
-    assert shop.call("Judge", number=1, verdict="wrong", remedy="whitelist")["audit"]["alert"]
-    wait_for(lambda: metric(shop, "audit_wrong_ratio") == 1 and logged(shop, "audit_alert"), 30)
-    wait_for(lambda: shop.call("Explain", index=shop.index, text=PAIR["typed"])["cause"], 30)
+    assert not shop.call("Judge", number=1, verdict="wrong", remedy="whitelist")["audit"]["alert"]
     assert shop.search(PAIR["typed"]) == []
-    shop.await_figures(searches=5, silent=2)
+    assert shop.search("lether wallet") and shop.search("copper kettel")
+    shop.await_figures(searches=7, suggested=4, silent=2)
+    assert len(shop.call("GetAudit")["audit"]["items"]) == 3
+    assert [shop.call("Judge", number=n, verdict="wrong")["audit"]["alert"] for n in (2, 3)] == [False, True]
+    wait_for(lambda: metric(shop, "audit_wrong_ratio") == 3 / 20 and logged(shop, "audit_alert"), 30)
     assert "wireles" not in shop.log
 
 
@@ -100,6 +104,9 @@ def test_grpc_has_every_call_and_the_same_answers(shop):
     requests = {
         "Explain": {"index": shop.index, "text": "篮牙耳机"},
         "ChangeEntries": {"action": "add", "entries": [entry]},
+        "ImportEntries": {"kind": "whitelist", "content": b"flickr\nzorbix", "dry_run": True},
+        "ExportEntries": {"kind": "pinned"},
+        "UndoChange": {"id": shop.editor.add([make_entry(ListKind.NEVER, "undone")]).id, "by": "ann"},
         "SendFeedback": {"events": [pb.Feedback(action="accept", **PAIR)]},
         "Judge": {"number": 1, "verdict": "right"},
     }
@@ -110,18 +117,22 @@ def test_grpc_has_every_call_and_the_same_answers(shop):
                 getattr(pb, f"{name}Request")(**requests.get(name, {})), metadata=metadata
             )
             for name in pb.DESCRIPTOR.services_by_name["AdminService"].methods_by_name
+            if name != "SearchSample"  # which only the demo has
         }
         with pytest.raises(grpc.RpcError) as refusal:
             stub.GetReport(pb.GetReportRequest(days=999), metadata=metadata)
     assert refusal.value.code() is grpc.StatusCode.INVALID_ARGUMENT
     assert replies["GetStatus"].indices == [shop.index]
+    assert replies["GetStatus"].health[0].documents == 67 and replies["GetStatus"].nodes[0].up
+    assert replies["ImportEntries"].new == 2 and "rodent,mouse" in replies["ExportEntries"].csv
+    assert (replies["UndoChange"].change.removed, replies["UndoChange"].change.by) == (1, "ann")
     assert (best := replies["Explain"].verdicts[0]).text == "蓝牙耳机" and best.shown and best.factors
     assert replies["ListChanges"].changes[0].added == 1 and not replies["RestoreLists"].HasField("change")
     assert replies["GetReport"].total.suggested == 1 and replies["Judge"].audit.judged == 1
     assert not replies["GetReport"].previous.HasField("acceptance")
     assert replies["GetCauses"].causes[0].name == "wording"
     assert [each["to"] for each in shop.call("ListEntries", kind="pinned")["entries"]] == ["mouse"]
-    assert logged(shop, "lists_changed")[-1]["action"] == "add"
+    assert logged(shop, "lists_changed")[-1]["action"] == "undo add"
     shop.await_figures(accepts=1)
 
 
@@ -163,6 +174,15 @@ def test_the_token_is_never_logged_and_kept_private(shop):
             400,
             "needs its fix",
         ),
+        ("ChangeEntries", {"action": "add", "entries": [{**TERM, "expires": 1e9}]}, 400, "already passed"),
+        ("ChangeEntries", {"action": "add", "entries": [{**TERM, "term": "a\nb"}]}, 400, "several lines"),
+        ("ChangeEntries", {"action": "edit", "entries": [TERM]}, 409, "no longer listed"),
+        ("ListEntries", {"state": "lost"}, 400, "one of active"),
+        ("ImportEntries", {"kind": "whitelist"}, 400, "the paste holds no entries"),
+        ("ImportEntries", {"kind": "pinned", "name": "../p.csv", "content": "/w=="}, 400, "../p.csv is not"),
+        ("ImportEntries", {"kind": "whitelist", "content": "YQoK" * 30_000}, 400, "over 50,000 lines"),
+        ("UndoChange", {}, 400, "no change with the id"),
+        ("SearchSample", {"text": "a"}, 400, "only didyoumean demo"),
         ("SendFeedback", {"events": [{"action": "click", **PAIR}]}, 400, "needs the position"),
         ("SendFeedback", {"events": [{"action": "accept", "id": "1"}]}, 400, "16 hex digits"),
         ("SendUbiEvents", b"[", 400, "not JSON"),

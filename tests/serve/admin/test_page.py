@@ -1,20 +1,18 @@
 """The admin page in headless Chromium. SCREENSHOTS=DIR also saves a picture of each section."""
 
-import os
 import random
 import re
-import shutil
 import time
-from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from browsing import double_click, go, in_force, press, propose, row, screenshot, toast
 from msgspec.structs import replace
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+from playwright.sync_api import expect
 from redis import Redis
 from servers import wait_for
 
-from sidecar.lists.entries import EntryState, ListKind, make_entry
+from sidecar.lists.entries import ListKind, make_entry
 from sidecar.quality.events import EmptySearch, ShownOffer
 from sidecar.quality.feedback import feedback
 from sidecar.quality.store import DAY
@@ -26,38 +24,6 @@ FIXES = {
     "バッグアップ": ("バックアップ", "データ バックアップ 手順"),
     "copper kettel": ("copper kettle", "Copper kettle"),
 }
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser() -> Iterator[Browser]:
-    """The system's Chromium, or else the one from `playwright install chromium`."""
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def page(browser, shop) -> Iterator[Page]:
-    """Signed in. A script error, a dialog, a breach of the content policy or an outside request fails."""
-    page, faults = browser.new_page(viewport={"width": 1200, "height": 800}), []
-    page.on("pageerror", faults.append)
-    page.on("dialog", lambda dialog: (faults.append(dialog), dialog.dismiss()))
-    page.on("console", lambda line: re.search("Content Security|Trusted", line.text) and faults.append(line))
-    page.on("request", lambda request: request.url.startswith(shop.admin.url) or faults.append(request.url))
-    page.goto(f"{shop.admin.url}/#token={shop.token}")
-    expect(page.get_by_text("No searches in this period")).to_be_visible()
-    yield page
-    page.close()
-    assert not faults
-
-
-def go(page: Page, section: str) -> None:
-    page.get_by_role("link", name=section, exact=True).click()
-
-
-def press(within, name: str) -> None:
-    within.get_by_role("button", name=name, exact=True).click()
 
 
 def fill_journal(shop) -> None:
@@ -68,7 +34,8 @@ def fill_journal(shop) -> None:
         journal.store.add({(int(when // DAY), shop.index, "searches"): 1000})
         for typed in ["bean grinder", "wireless toaster", "自行车", "zxqvwt lamp"]:
             for _ in range(chance.randint(6, 14)):
-                journal.record(EmptySearch(index=shop.index, typed=typed, time=when))
+                near = ShownOffer("desk lamp", 0.6) if "lamp" in typed else None
+                journal.record(EmptySearch(index=shop.index, typed=typed, near_miss=near, time=when))
         for typed, (fix, hit) in FIXES.items():
             shown = chance.randint(12, 22)
             for _ in range(shown):
@@ -84,15 +51,6 @@ def fill_journal(shop) -> None:
                     [replace(feedback(action, typed=typed, suggested=fix, position=1), time=when)] * count
                 )
     journal.flush()
-
-
-def propose(shop, *terms: str) -> None:
-    entries = [make_entry(ListKind.WHITELIST, term, source="logs:q.csv", note="frequent") for term in terms]
-    shop.editor.add(replace(each, state=EntryState.PROPOSED, count=9 - i) for i, each in enumerate(entries))
-
-
-def in_force(shop, kind: ListKind) -> list[str]:
-    return [str(each) for each in shop.editor.entries(kind)]
 
 
 def test_the_token_leaves_the_address_and_a_wrong_one_is_refused(page, shop):
@@ -121,6 +79,8 @@ def test_the_overview_charts_the_report_and_leads_to_the_reasons(page, shop):
     expect(page.locator(".chart circle")).to_have_count(4 * 7)
     page.get_by_label("Period").select_option("30")
     expect(page.locator(".chart circle")).to_have_count(4 * 14)
+    page.reload()
+    expect(page.locator(".chart circle")).to_have_count(4 * 14)
     page.get_by_text("Other wording").click()
     go(page, "bean grinder")
     expect(page.locator(".outcome")).to_contain_text("needs a synonym")
@@ -134,60 +94,79 @@ def test_the_search_box_says_why_and_blocks_a_pair(page, shop):
     press(page, "Block 蓝牙耳机")
     expect(page.get_by_role("row").filter(has_text="the pair is blocked")).to_contain_text("Lost")
     assert in_force(shop, ListKind.BLOCKED) == ["篮牙耳机 → 蓝牙耳机"]
+    press(page, f"Unblock for {shop.index}")
+    expect(page.locator(".outcome")).to_have_text("Did you mean 蓝牙耳机?")
+    expect(row(page, "Won")).to_contain_text("a character with the same sound")
 
 
-def test_a_list_is_paged_searched_and_edited(page, shop):
-    shop.editor.add(make_entry(ListKind.WHITELIST, f"term{n:02}") for n in range(51))
-    go(page, "Lists")
-    press(page, "Last")
-    expect(page.get_by_text("51–51 of 51")).to_be_visible()
-    press(page, "Remove term50")
-    expect(page.get_by_text("26–50 of 50")).to_be_visible()
-    page.get_by_label("Search").fill("ＴＥＲＭ07")
-    expect(page.get_by_text("1–1 of 1")).to_be_visible()
-    press(page, "Edit term07")
-    page.get_by_label("Expires").fill("2099-01-02")
-    press(page, "Save")
-    expect(page.get_by_role("row").filter(has_text="2099-01-02")).to_contain_text("term07")
-
-    page.get_by_label("Only for index").fill("other")
-    expect(page.get_by_text("No match")).to_be_visible()
-
-    go(page, "Pinned")
-    page.get_by_label("Query").fill("rodent")
-    page.get_by_label("Correction").fill("RODENT")
-    press(page, "Add")
-    expect(page.get_by_role("alert")).to_contain_text("are the same")
-    page.get_by_label("Correction").fill("mouse")
-    press(page, "Add")
-    expect(page.get_by_text("1–1 of 1")).to_be_visible()
-    assert in_force(shop, ListKind.PINNED) == ["rodent → mouse"]
+def test_a_query_with_no_candidate_is_pinned_and_unpinned_where_it_is_seen(page, shop):
+    for typed in ("wlt", "wlt", "wlt"):
+        shop.journal.record(EmptySearch(index=shop.index, typed=typed))
+    shop.journal.flush()
+    page.reload()
+    page.locator(".cause summary").click()
+    press(page, "Pin a fix for wlt")
+    expect(page.get_by_role("dialog").get_by_label("Index")).to_have_value(shop.index)
+    page.get_by_label("Correction").fill("wallet")
+    press(page, "Pin")
+    expect(row(page, "Done")).to_contain_text("pinned to wallet3")
+    go(page, "wlt")
+    expect(page.locator(".outcome")).to_have_text("Did you mean wallet?")
+    press(page, f"Unpin for {shop.index}")
+    expect(page.locator(".outcome")).to_contain_text("No suggestion")
+    press(page, "Pin a fix for wlt")
+    page.get_by_label("Correction").fill("sofa")
+    press(page, "Pin")
+    expect(toast(page)).to_contain_text("Users will not see wlt → sofa while no document matches sofa.")
+    expect(row(page, "no document matches it")).to_contain_text("Lost")
+    page.go_back()
+    expect(page.get_by_role("button", name="Pin a fix for wlt")).to_be_visible()
 
 
-def test_the_review_queue(page, shop):
-    propose(shop, "flickr", "teh")
-    go(page, "Review")
-    press(page, "Approve flickr")
-    expect(page.get_by_text("1–1 of 1")).to_be_visible()
-    press(page, "Reject teh")
-    expect(page.get_by_text("Nothing to review")).to_be_visible()
-    assert in_force(shop, ListKind.WHITELIST) == ["flickr"]
+@pytest.mark.parametrize("stop", ["Block docker", "Whitelist the query"])
+def test_a_change_of_width_can_be_stopped(page, stop):
+    go(page, "Try a query")
+    page.get_by_label("Query").fill("ｄｏｃｋｅｒ")
+    expect(page.locator(".outcome")).to_have_text("Did you mean docker?")
+    press(page, stop)
+    expect(page.locator(".outcome")).not_to_contain_text("Did you mean")
 
 
-def test_a_wrong_correction_is_stopped_with_one_click(page, shop):
+def test_a_wrong_correction_is_stopped_with_one_click_until_that_is_lifted(page, shop):
     fill_journal(shop)
     go(page, "Audit")
-    press(page.get_by_role("row").filter(has_text="wireles mouse"), "Right")
-    expect(page.get_by_text("1 of 4 judged, 0 wrong")).to_be_visible()
-    press(page.get_by_role("row").filter(has_text="kettel"), "Wrong")
-    expect(page.get_by_role("alert")).to_contain_text("--policy careful")
+    double_click(page, row(page, "kettel").get_by_role("button", name="Wrong"))
+    expect(page.get_by_text("1 of 4 judged, 1 wrong")).to_be_visible()
     press(page, "Whitelist kettel")
     expect(page.get_by_text("Term whitelisted")).to_be_visible()
-    assert in_force(shop, ListKind.WHITELIST) == ["kettel"]
+    assert in_force(shop, ListKind.WHITELIST) == ["kettel"] and not page.get_by_role("alert").count()
+    go(page, "Lists")
+    press(page, "Remove kettel")
+    expect(page.get_by_text("This list is empty")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("button", name="Whitelist kettel")).to_be_visible()
     page.get_by_label("Week").select_option(index=1)
     expect(page.get_by_text(f"judge in {datetime.now(UTC) - timedelta(weeks=1):%G-W%V}")).to_be_visible()
+
+
+def test_the_keyboard_judges_the_sample_and_the_near_misses(page, shop):
+    fill_journal(shop)
+    go(page, "Audit")
+    expect(page.get_by_text("0 of 4 judged")).to_be_visible()
+    page.keyboard.type("rwwb")
+    expect(page.get_by_text("4 of 4 judged, 3 wrong")).to_be_visible()
+    expect(page.locator(".tile")).to_contain_text(
+        "25%1 right and 3 wrongThe true share is between 5% and 70%"
+    )
+    expect(page.locator(".chart .whisker")).to_have_count(1)
+    expect(page.get_by_role("alert")).to_contain_text("--policy careful")
+    assert len(in_force(shop, ListKind.BLOCKED)) == 1
+    go(page, "Near misses")
+    expect(row(page, "zxqvwt lamp")).to_contain_text("desk lamp")
+    page.keyboard.press("r")
+    expect(page.get_by_text("1 of 1 judged")).to_be_visible()
     go(page, "Overview")
-    expect(page.get_by_role("alert")).to_contain_text("1 of 4 corrections wrong")
+    expect(page.get_by_role("alert")).to_contain_text("3 of 4 corrections wrong")
 
 
 def test_html_in_a_query_a_hit_or_an_entry_stays_text(page, shop):
@@ -208,9 +187,10 @@ def test_html_in_a_query_a_hit_or_an_entry_stays_text(page, shop):
     shows("Teapot <img src=x onerror=alert(1)> <b>bold</b>")
     go(page, "Review")
     press(page, f"Approve {HTML}")
-    expect(page.locator("#toast")).to_have_text(f"Approved {HTML}.")
-    go(page, "Lists")
-    shows(HTML)
+    expect(toast(page)).to_contain_text(f"Approved {HTML}.")
+    for section in ("Lists", "Changes"):
+        go(page, section)
+        shows(HTML)
 
 
 def test_lists_that_redis_has_lost_are_restored_from_the_page(page, shop):
@@ -228,19 +208,28 @@ def test_lists_that_redis_has_lost_are_restored_from_the_page(page, shop):
 
 @pytest.mark.parametrize("width, scheme", [(1200, "light"), (360, "dark")])
 def test_every_section_fits_the_screen(page, shop, width, scheme):
+    def look(name: str) -> None:
+        expect(page.locator("[aria-busy=true]")).to_have_count(0)
+        assert page.evaluate("() => document.documentElement.scrollWidth") <= width, name
+        screenshot(page, name)
+
     fill_journal(shop)
     propose(shop, "flickr", "teh", "灵犀平台")
-    shop.editor.add(
-        make_entry(ListKind.WHITELIST, term, note="a name") for term in ("Big Co", "飞书", "w" * 200)
-    )
+    shop.editor.hold_back("wireles mouse", "wireless mouse", shop.index, 4, "4 users complained")
+    terms = [make_entry(ListKind.WHITELIST, each, note="a name") for each in ("Big Co", "飞书", "w" * 200)]
+    shop.editor.add([*terms, make_entry(ListKind.PINNED, "neckless", "necklace", anywhere=True)], "ann")
+    shop.editor.edit([replace(terms[0], note="our supplier", expires=4e9)], "bob")
     shop.call("GetAudit")
-    shop.call("Judge", number=2, verdict="right")
+    for number, verdict in enumerate(["right", "wrong", "right"], 1):
+        shop.call("Judge", number=number, verdict=verdict)
     page.set_viewport_size({"width": width, "height": 800})
     page.emulate_media(color_scheme=scheme)
-    for section in ("explain&text=lether+walet", "lists", "review", "audit", "overview"):
+    sections = ["explain&text=lether+walet", "audit", "lists&kind=pinned", "review", "audit&part=near"]
+    for section in [*sections, "health", "changes", "overview&open=wording", "lists"]:
         page.goto(f"{shop.admin.url}/#section={section}")
         expect(page.locator(f"header [aria-current][href$={section.partition('&')[0]}]")).to_be_visible()
-        expect(page.locator("[aria-busy=true]")).to_have_count(0)
-        assert page.evaluate("() => document.documentElement.scrollWidth") <= width
-        if folder := os.environ.get("SCREENSHOTS"):
-            page.screenshot(path=f"{folder}/{section[:5]}-{width}.png", full_page=True)
+        look("-".join(re.findall("[a-z]+", section)[::2][:2]))
+    press(page, "Paste or import…")
+    page.get_by_label("Paste a column").fill("Big Co\nzorbix\n语雀")
+    expect(page.get_by_text("2 new, 0 changed, 1 already listed")).to_be_visible()
+    look("import")

@@ -1,69 +1,167 @@
-// The search box: what would be suggested, and why each candidate won or lost.
+// Try a query: what would be suggested, why each candidate won or lost, and the buttons that change that.
 
-import { badge, call, card, change, el, empty, field, heading, region, table, words } from "./ui.js";
+import { call } from "./api.js";
+import { entryButton, KINDS, liftButton, named, pinButton, place } from "./entries.js";
+import { sentence } from "./format.js";
+import { params, remember } from "./memory.js";
+import {
+  badge,
+  card,
+  debounced,
+  el,
+  empty,
+  field,
+  heading,
+  hint,
+  notice,
+  pair,
+  region,
+  select,
+  table,
+  words,
+} from "./ui.js";
 
 const CAUSES = {
   misspelling: "It looks like a misspelling",
   wording: "It looks like other wording, which needs a synonym",
   missing: "It looks like missing content",
 };
+const REASONS = {
+  width: "the same characters in another width",
+  script: "the same word in another script",
+  homophone: "a character with the same sound",
+  near_sound: "a similar sound",
+  shape: "a character that looks alike",
+  context: "a character that the documents suggest",
+  missing: "a character left out",
+  extra: "a character too many",
+  swap: "two characters swapped",
+  spelling: "a slip in the spelling",
+  conversion: "the wrong kanji for the reading",
+  reading: "typed as its reading",
+  pinyin: "typed in pinyin",
+  initials: "typed as pinyin initials",
+  input_mode: "typed in the wrong input mode",
+  split: "a space left out",
+  join: "a space too many",
+  word_order: "words in another order",
+  inflection: "another form of the word",
+  variant: "another accepted spelling",
+  abbreviation: "an abbreviation",
+  pinned: "pinned by an admin",
+};
 
-export function explain(status, params) {
-  const text = el("input", { type: "search", maxlength: 256, value: params.get("text"), placeholder: "篮牙耳机, バッグアップ, wireles mouse" });
-  const index = el("input", { list: "indices", value: params.get("index") ?? status.indices[0], placeholder: "All" });
-  const result = region(async () => {
-    const request = { index: index.value.trim(), text: text.value };
-    if (!request.text.trim())
-      return empty("Type a query that finds nothing", "Candidates come from the snapshot. They are not checked against the cluster or counted in the figures.");
-    return outcome(await call("Explain", request), request.index, result);
+export function explain({ indices }) {
+  const text = el("input", {
+    type: "search",
+    value: params().get("text"),
+    placeholder: "篮牙耳机, バッグアップ, wireles mouse",
   });
-  let timer;
-  const run = (event) => {
-    event.preventDefault();
-    clearTimeout(timer);
-    timer = setTimeout(result.load, event.type === "submit" ? 0 : 200);
-  };
+  const asked = params().get("index") ?? "";
+  const names = [...new Set([...indices, asked])].filter(Boolean);
+  const index = select([["", "All indices"], ...names.map((name) => [name, name])], asked);
+
+  const results = region(async () => {
+    if (!text.value.trim()) {
+      const about =
+        "Candidates come from the snapshot. They are not checked against the cluster or counted in the figures.";
+      return card("", empty("Type a query that finds nothing", about));
+    }
+    const chosen = index.value ? [index.value] : indices;
+    if (!chosen.length) return card("", empty("No index is served", "Health says why."));
+    return Promise.all(chosen.map((name) => explained(text.value, name, indices, () => results.load())));
+  });
+  const loadSoon = debounced(results.load);
+  const oninput = () => (remember({ text: text.value, index: index.value }), loadSoon());
+  const onsubmit = (event) => (event.preventDefault(), results.load());
   setTimeout(() => text.focus());
   return [
     heading("Try a query", "See what would be suggested, and why each candidate won or lost."),
     el(
       "form.row",
-      { role: "search", onsubmit: run, oninput: run },
+      { role: "search", onsubmit, oninput },
       el("div.grow", field("Query", text)),
       field("Index", index),
-      el("datalist", { id: "indices" }, status.indices.map((value) => el("option", { value }))),
       el("button.primary", "Explain"),
     ),
-    card("", result),
+    results,
   ];
 }
 
-function outcome({ text, has_hits, verdicts, cause, evidence }, index, result) {
+async function explained(text, index, indices, reload) {
+  const found = await call("Explain", { index, text }).catch((error) => error);
+  if (found instanceof Error) return card(index, notice("error", sentence(found.message)));
+  const isPinned = found.entries.some((each) => each.kind === "pinned");
+  const rows = found.verdicts.map((each) => row(each, found, index, !isPinned, reload));
+  const listing = { kind: "whitelist", scope: index, term: text };
+  const applied = (entry) =>
+    el(
+      "div.applied",
+      badge("plain", KINDS[entry.kind].title),
+      el("span", pair(entry.term, entry.to)),
+      liftButton(entry, reload),
+    );
+  return card(
+    "",
+    el(
+      "div.heading",
+      el("div.outcome", { role: "status" }, headline(found)),
+      el(
+        "div.controls",
+        el("span.hint", "Changes here are for ", el("strong", index)),
+        !isPinned && pinButton(text, index, indices, reload),
+        !found.entries.length &&
+          entryButton("Whitelist the query", {}, "create", listing, `Whitelisted ${text} for ${index}.`, reload),
+      ),
+    ),
+    found.mode === "shadow" && notice("warning", `Users will not see any of this: ${index} is in shadow mode.`),
+    found.entries.map(applied),
+    rows.length > 0 && [
+      table(["Candidate", "Score", "Verdict", "For and against", "Actions.actions"], rows),
+      hint(
+        "The score is the probability that a candidate was meant. Beside it is what weighed most, in log-odds against the query as typed.",
+      ),
+    ],
+  );
+}
+
+function headline({ has_hits, verdicts, cause, evidence }) {
   const shown = verdicts.filter((each) => each.shown);
-  const scope = /[*,]/.test(index) ? "" : index;
-  const add = (kind, to, label, done) => {
-    const request = { action: "add", entries: [{ kind, scope, term: text, to }] };
-    const onclick = async () => (await change("ChangeEntries", request, done)) && setTimeout(result.load, 600);
-    return el("button", { onclick, "aria-label": `${label} ${to}`, "data-key": to }, label);
-  };
-  const headline = has_hits
-    ? ["It has hits, so it is left alone", el("p.hint", "One document holds all these words.")]
-    : shown.length
-      ? [["Did you mean ", shown.map((each, i) => [i > 0 && " or ", el("mark", words(each.text))]), "?"]]
-      : ["No suggestion", el("p.hint", `${CAUSES[cause] ?? "Likely cause"}: ${evidence}.`)];
-  const rows = verdicts.map((each) => [
-    [words(each.text), el("p.hint", each.reason.replaceAll("_", " "))],
-    el("span.score", el("meter", { value: each.score, "aria-hidden": "true" }), each.score.toFixed(2)),
-    [badge(each.shown ? "good" : "plain", each.shown ? "Won" : "Lost"), el("p.hint", each.why)],
-    el("div.factors", each.factors.map(factor)),
-    each.shown ? add("blocked", each.text, "Block", "The pair is blocked.") : add("pinned", each.text, "Pin", "The correction is pinned."),
-  ]);
+  if (has_hits) return [el("h2", "It has hits, so it is left alone"), hint("One document holds all these words.")];
+  if (shown.length)
+    return el(
+      "h2",
+      "Did you mean ",
+      shown.map((each, i) => [i > 0 && " or ", el("mark", words(each.text))]),
+      "?",
+    );
+  return [el("h2", "No suggestion"), cause && hint(`${CAUSES[cause] ?? "Likely cause"}: ${evidence}.`)];
+}
+
+function row(verdict, { text, mode }, scope, mayPin, reload) {
+  function add(kind, label, done) {
+    const entry = { kind, scope, term: text, to: verdict.text };
+    const attributes = { "aria-label": `${label} ${verdict.text}`, "data-key": `${scope} ${verdict.text}` };
+    return entryButton(label, attributes, "create", entry, `${done} ${named(entry)} for ${place(scope)}.`, reload);
+  }
+  function actions() {
+    if (verdict.entries.length)
+      return el(
+        "div.remedies",
+        verdict.entries.map((entry) => liftButton(entry, reload)),
+      );
+    if (verdict.reason === "pinned") return null;
+    return verdict.shown ? add("blocked", "Block", "Blocked") : mayPin && add("pinned", "Pin", "Pinned");
+  }
+  const won = mode === "shadow" ? badge("warn", "Won, but not shown") : badge("good", "Won");
   return [
-    el("div.outcome", { role: "status" }, el("h2", headline[0]), headline[1]),
-    rows.length > 0 && table(["Candidate", "Score", "Verdict", "For and against", "Actions.actions"], rows),
-    rows.length > 0 && el("p.hint", "The score is the probability that a candidate was meant. Beside it are the ranker's six weightiest measures, in log-odds against the query as typed; bias is that query's head start."),
+    [words(verdict.text), hint(REASONS[verdict.reason] ?? verdict.reason.replaceAll("_", " "))],
+    el("span.score", el("meter", { value: verdict.score, "aria-hidden": "true" }), verdict.score.toFixed(2)),
+    [verdict.shown ? won : badge("plain", "Lost"), hint(verdict.why)],
+    el("div.factors", verdict.factors.map(factor)),
+    actions(),
   ];
 }
 
 const factor = ({ name, log_odds }) =>
-  badge(log_odds > 0 ? "good" : "bad", `${name.replaceAll("_", " ")} ${log_odds > 0 ? "+" : "−"}${Math.abs(log_odds).toFixed(1)}`);
+  badge(log_odds > 0 ? "good" : "bad", `${name} ${log_odds > 0 ? "+" : "−"}${Math.abs(log_odds).toFixed(1)}`);

@@ -1,137 +1,191 @@
-// The four lists and the review queue. The sidecar searches and pages, so their length costs the page nothing.
+// The four lists: search them, and add, edit, remove or put back an entry.
 
-import { badge, call, card, change, date, el, empty, field, fill, heading, number } from "./ui.js";
-import { pair, region, table } from "./ui.js";
+import { call, change, say } from "./api.js";
+import { anywhereField, changeEntries, entryButton, expiryField, expiryOf, identity, indexFields } from "./entries.js";
+import { KINDS, named, place, scopeOf } from "./entries.js";
+import { date, lastDay } from "./format.js";
+import { draft, drafted, params, saveDraft, valuesOf } from "./memory.js";
+import { paged, searchBox } from "./paged.js";
+import { action, badge, el, empty, field, fill, heading, hint, notice, pair, select, table } from "./ui.js";
+import { upload } from "./upload.js";
 
-const PAGE = 25;
-const KINDS = {
-  whitelist: { title: "Whitelist", about: "Terms that are never corrected.", term: "Term" },
-  pinned: { title: "Pinned", about: "Verified corrections, which override the models.", term: "Query", to: "Correction" },
-  blocked: { title: "Blocked", about: "Corrections that are never offered for a query.", term: "Query", to: "Correction" },
-  "never-suggest": { title: "Never suggest", about: "Words that no suggestion may hold.", term: "Word" },
-};
+const STATES = { "": "In force", removed: "Removed", rejected: "Rejected", expired: "Expired" };
 
-export function lists(_, params) {
-  const kind = Object.hasOwn(KINDS, params.get("kind")) ? params.get("kind") : "whitelist";
+export function lists({ indices }) {
+  const kind = Object.hasOwn(KINDS, params().get("kind")) ? params().get("kind") : "whitelist";
   const editor = el("div");
-  const log = region(async () => changes((await call("ListChanges")).changes));
-  const refresh = () => [entries.page.load(), log.load()];
-  const edit = (entry) => fill(editor, form(kind, entry, () => edit().querySelector("input").focus(), refresh));
-  const entries = browser(
-    { kind },
-    empty("This list is empty", kind === "whitelist" ? "Add a term above, or run didyoumean whitelist harvest-code." : "Add an entry above."),
-    [KINDS[kind].term, "Index", "Source", "Added.date", "Expires.date", "Actions.actions"],
-    (entry) => [
-      [pair(entry.term, entry.to), entry.note && el("p.hint", entry.note)],
-      entry.scope || "All",
-      entry.sources.join(", "),
-      date(entry.added),
-      entry.expires ? date(entry.expires) : "Never",
-      [
-        el("button", { "aria-label": `Edit ${entry.term}`, onclick: () => edit(entry).querySelector("input:not([readonly])").focus() }, "Edit"),
-        action("remove", "Remove", "Removed", entry, refresh),
-      ],
+  const reload = () => list.reload();
+  const addMany = (pasted) => upload(kind, indices, reload, pasted);
+
+  /** With no entry, the form adds one. The entry is kept as it was read, so that a later save can tell a conflict. */
+  function edit(entry) {
+    saveDraft(`editing ${kind}`, entry);
+    return fill(editor, entry ? editForm(entry, edit, reload) : addForm(kind, indices, reload, addMany));
+  }
+  function startEditing(entry) {
+    saveDraft(`edit ${kind}`, null);
+    edit(entry).querySelector("input:not([readonly])").focus();
+  }
+
+  const list = paged({
+    controls: [
+      searchBox(),
+      scopeFilter(indices),
+      field("Show", select(Object.entries(STATES), "", { name: "state" })),
+      el(
+        "div.controls.end",
+        el("button", { type: "button", onclick: () => addMany() }, "Paste or import…"),
+        action("button", {}, "Export", () => download(kind, list.chosen())),
+      ),
     ],
-  );
-  const link = ([name, { title }]) => el("a", { href: `#section=lists&kind=${name}`, "aria-current": name === kind && "page" }, title);
+    async load({ search, scope, state }, page) {
+      const request = { kind, search, scope: scope || null, shared: true, state, ...page };
+      const { entries, total } = await call("ListEntries", request);
+      return [entries.map((entry) => row(entry, state, startEditing, reload)), total];
+    },
+    draw: (rows) =>
+      table([KINDS[kind].term, "Index", "Source", "Added.date", "Expires after.date", "Actions.actions"], rows),
+    nothing: ({ state, scope }) =>
+      state || scope
+        ? empty("None here", state ? `No entry is ${state}.` : `No entry holds for ${scope}.`)
+        : empty("This list is empty", "Add an entry above, or paste a column of them."),
+  });
+  const tab = ([name, { title }]) =>
+    el("a", { href: `#section=lists&kind=${name}`, "aria-current": name === kind && "page" }, title);
   return [
-    heading("Lists", KINDS[kind].about, el("nav.segments", { "aria-label": "Lists" }, Object.entries(KINDS).map(link))),
-    edit(),
-    entries,
-    el("details.card", el("summary", "Recent changes"), log),
+    heading("Lists", KINDS[kind].about, el("nav.segments", { "aria-label": "Lists" }, Object.entries(KINDS).map(tab))),
+    edit(draft(`editing ${kind}`)),
+    list.node,
   ];
 }
 
-export function review() {
-  const refresh = () => entries.page.load();
-  const entries = browser(
-    { proposed: true },
-    empty("Nothing to review", "didyoumean whitelist harvest-logs puts here what is frequent but unproven."),
-    ["Proposal", "List", "Index", "Evidence", "Searches.number", "Actions.actions"],
-    (entry) => [
+/** It takes any name, since an entry may be for an alias. */
+export const scopeFilter = (indices) => [
+  field("Holds for", el("input", { name: "scope", list: "indices", maxlength: 256, placeholder: "Any index" })),
+  el(
+    "datalist",
+    { id: "indices" },
+    indices.map((value) => el("option", { value })),
+  ),
+];
+
+function row(entry, state, edit, reload) {
+  const button = (label, name, done) =>
+    entryButton(label, { "aria-label": `${label} ${entry.term}` }, name, identity(entry), done, reload);
+  const editing = el("button", { "aria-label": `Edit ${entry.term}`, onclick: () => edit(entry) }, "Edit");
+  const whither = state === "rejected" ? "in the review queue" : "in force";
+  return [
+    [
       pair(entry.term, entry.to),
-      badge("plain", KINDS[entry.kind].title),
-      entry.scope || "All",
-      entry.note,
-      number(entry.count),
-      [action("approve", "Approve", "Approved", entry, refresh), action("reject", "Reject", "Rejected", entry, refresh)],
+      entry.anywhere && [" ", badge("plain", "anywhere")],
+      entry.held_back && [" ", badge("warn", "held back")],
+      entry.note && hint(entry.note),
     ],
-  );
-  return [heading("Review queue", "Proposals from the logs, busiest first. None has any effect until it is approved."), entries];
+    entry.scope || "All",
+    entry.sources.join(", "),
+    date(entry.added),
+    entry.expires ? lastDay(entry.expires) : "Never",
+    state
+      ? button("Put back", "put back", `${named(entry)} is ${whither} again.`)
+      : [editing, button("Remove", "remove", `Removed ${named(entry)}.`)],
+  ];
 }
 
-function action(name, label, done, entry, then) {
-  const onclick = async () => (await change("ChangeEntries", { action: name, entries: [entry] }, `${done} ${entry.term}.`)) && then();
-  return el("button", { onclick, "aria-label": `${label} ${entry.term}` }, label);
-}
+const input = (name, more) => el("input", { name, autocomplete: "off", ...more });
 
-function browser(filter, nothing, columns, row) {
-  let offset = 0, timer;
-  const oninput = () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => turn(0), 200);
-  };
-  const search = el("input", { type: "search", maxlength: 256, oninput });
-  const scope = el("input", { type: "search", maxlength: 256, placeholder: "Any", oninput });
-  const turn = (to) => {
-    offset = to;
-    page.load();
-  };
-  const page = region(async function draw() {
-    const start = offset;
-    const request = { ...filter, search: search.value, scope: scope.value.trim() || null, offset, limit: PAGE };
-    const { entries, total } = await call("ListEntries", request);
-    const last = Math.floor(Math.max(total - 1, 0) / PAGE) * PAGE;
-    if (!total) return request.search || request.scope ? empty("No match", "Try less text, or any index.") : nothing;
-    if (start > last) return (offset = last), draw(); // the last page's last entry was removed
-    const step = (label, to) => el("button", { disabled: to === start || to < 0 || to > last, "data-key": label, onclick: () => turn(to) }, label);
-    return [
-      table(columns, entries.map(row)),
-      el(
-        "div.pager",
-        el("span.hint", { role: "status" }, `${number(start + 1)}–${number(start + entries.length)} of ${number(total)}`),
-        last > 0 && [step("First", 0), step("Previous", start - PAGE), step("Next", start + PAGE), step("Last", last)],
-      ),
-    ];
-  });
-  return Object.assign(card("", el("div.row.filter", el("div.grow", field("Search", search)), field("Only for index", scope)), page), { page });
-}
-
-/** For a new entry, or for `entry`. What identifies an entry cannot be edited: that would make another. */
-function form(kind, entry, close, saved) {
-  const input = (name, more) => el("input", { name, value: entry?.[name], maxlength: 256, autocomplete: "off", ...more });
-  const expiry = entry?.expires && date(entry.expires);
-  const onsubmit = async (event) => {
+function addForm(kind, indices, reload, addMany) {
+  const saving = new Set();
+  async function onsubmit(event) {
     event.preventDefault();
-    const values = Object.fromEntries(new FormData(event.target));
-    const expires = values.expires === expiry ? entry.expires : values.expires ? Date.parse(values.expires) / 1000 : null;
-    const request = { action: "add", entries: [{ ...values, kind, expires }] };
-    if (await change("ChangeEntries", request, `${entry ? "Saved" : "Added"} ${values.term}.`)) close(), saved();
-  };
-  const earliest = expiry ? null : date(Date.now() / 1000 + 86400);
-  return el(
+    const values = valuesOf(form);
+    const { term, to, note, anywhere } = values;
+    const entry = { kind, term, to, note, anywhere, scope: scopeOf(values), expires: expiryOf(values) };
+    if (saving.has(named(entry))) return;
+    saving.add(named(entry));
+    form.elements.term.select(); // The next term can be typed over it while this one is being saved.
+    async function make() {
+      const reply = await changeEntries("create", [entry]);
+      clearUnchanged(form, values);
+      return reply;
+    }
+    await change(make, `Added ${named(entry)} for ${place(entry.scope)}.`, reload);
+    saving.delete(named(entry));
+  }
+  function onpaste(event) {
+    const text = event.clipboardData.getData("text");
+    if (!/[\t\r\n]/.test(text.trim())) return;
+    event.preventDefault();
+    addMany({ ...valuesOf(form), text });
+  }
+  const form = el(
     "form.card.row",
-    { onsubmit, "aria-label": entry ? "Edit an entry" : "Add an entry" },
-    el("div.grow", field(KINDS[kind].term, input("term", { required: true, readonly: !!entry }))),
-    KINDS[kind].to && el("div.grow", field(KINDS[kind].to, input("to", { required: true, readonly: !!entry && kind === "blocked" }))),
-    field("Index", input("scope", { placeholder: "All", readonly: !!entry })),
-    field("Expires (UTC)", input("expires", { type: "date", value: expiry || null, min: earliest })),
-    field("Note", input("note", { maxlength: 1000 })),
-    el("button.primary", entry ? "Save" : "Add"),
-    entry && el("button", { type: "button", onclick: close }, "Cancel"),
+    { onsubmit, "aria-label": "Add an entry" },
+    el("div.grow", field(KINDS[kind].term, input("term", { required: true, onpaste }))),
+    KINDS[kind].to && el("div.grow", field(KINDS[kind].to, input("to", { required: true }))),
+    indexFields(indices),
+    expiryField(),
+    field("Note", input("note")),
+    el("button.primary", "Add"),
+    kind === "pinned" && anywhereField(false),
   );
+  return drafted(`add ${kind}`, form);
 }
 
-function changes(found) {
-  if (!found.length) return empty("No changes yet", "Each change to any list is logged here.");
-  const amounts = (each) => ["added", "removed", "proposed"].filter((key) => each[key]).map((key) => `${number(each[key])} ${key}`);
-  return table(
-    ["When (UTC).date", "By", "Change", "Entries"],
-    found.map((each) => [
-      new Date(1000 * each.time).toISOString().slice(0, 16).replace("T", " "),
-      each.by,
-      `${each.action}: ${amounts(each).join(", ")}`,
-      each.examples.map((text) => el("p", text)),
-    ]),
+function clearUnchanged(form, sent) {
+  for (const name of ["term", "to", "note", "expires"]) {
+    if (name in sent && form.elements[name].value === sent[name]) form.elements[name].value = "";
+  }
+  form.dispatchEvent(new Event("input"));
+}
+
+/** What identifies an entry cannot be edited: that would make another. */
+function editForm(entry, edit, reload) {
+  const { kind } = entry;
+  const expiry = entry.expires && lastDay(entry.expires);
+  async function onsubmit(event) {
+    event.preventDefault();
+    if (form.ariaBusy) return;
+    const values = valuesOf(form);
+    const { to, note, anywhere } = values;
+    const expires = values.expires === expiry ? entry.expires : expiryOf(values);
+    async function make() {
+      const reply = await changeEntries("edit", [
+        { ...identity(entry), to, note, anywhere, expires, changed: entry.changed },
+      ]);
+      if (form.isConnected) edit(null);
+      else if (draft(`editing ${kind}`)?.changed === entry.changed) saveDraft(`editing ${kind}`, null);
+      return reply;
+    }
+    form.ariaBusy = "true";
+    await change(make, `Saved ${entry.term}.`, reload);
+    form.ariaBusy = null;
+  }
+  const form = el(
+    "form.card.row",
+    { onsubmit, "aria-label": "Edit an entry" },
+    el("div.grow", field(KINDS[kind].term, input(null, { value: entry.term, readonly: true }))),
+    KINDS[kind].to &&
+      el(
+        "div.grow",
+        field(KINDS[kind].to, input("to", { value: entry.to, required: true, readonly: kind === "blocked" })),
+      ),
+    field("Index", input(null, { value: place(entry.scope), readonly: true })),
+    expiryField(expiry),
+    field("Note", input("note", { value: entry.note })),
+    el("button.primary", "Save"),
+    el("button", { type: "button", onclick: () => edit(null) }, "Cancel"),
+    kind === "pinned" && anywhereField(entry.anywhere),
   );
+  return drafted(`edit ${kind}`, form);
+}
+
+async function download(kind, { scope, state }) {
+  try {
+    const { csv } = await call("ExportEntries", { kind, scope: scope || null, shared: true, everything: !!state });
+    const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
+    el("a", { href, download: `${kind}.csv` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } catch (error) {
+    say(notice("error", `Could not export: ${error.message}.`), 8000);
+  }
 }

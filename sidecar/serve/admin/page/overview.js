@@ -1,41 +1,68 @@
 // Is it helping? The figures that must be read together, and why the other searches still find nothing.
 
+import { call } from "./api.js";
 import { chart } from "./chart.js";
-import { call, card, counted, el, empty, field, fill, heading, notice, number } from "./ui.js";
-import { pair, percent, region, select, table, words } from "./ui.js";
+import { entryButton, liftButton, named, pinButton } from "./entries.js";
+import { counted, number, percent } from "./format.js";
+import { params, remember } from "./memory.js";
+import {
+  badge,
+  card,
+  el,
+  empty,
+  field,
+  fill,
+  heading,
+  hint,
+  link,
+  notice,
+  pair,
+  region,
+  select,
+  table,
+  tile,
+  words,
+} from "./ui.js";
 
 const JOURNAL_DAYS = 30;
-const period = { days: 7, index: "" };
+const PERIODS = { 1: "Today", 7: "Last 7 days", 30: "Last 30 days", 90: "Last 90 days" };
 
-export function overview() {
-  const indices = el("div");
-  const choose = (key) => (value) => {
-    period[key] = value;
+export function overview(status) {
+  const days = Object.hasOwn(PERIODS, params().get("days")) ? params().get("days") : "7";
+  const period = { days, index: params().get("index") ?? "" };
+  const choose = (key) => (event) => {
+    period[key] = event.target.value;
+    remember(period);
     figures.load();
     remaining.load();
   };
+  const indices = el("div");
   const figures = region(async () => {
     const report = await call("GetReport", period);
-    const names = Object.fromEntries([period.index, ...report.indices].map((name) => [name, name]));
+    const names = [...new Set([...report.indices, period.index])].filter(Boolean).map((name) => [name, name]);
     if (!indices.contains(document.activeElement))
-      fill(indices, field("Index", select({ ...names, "": "All indices" }, period.index, choose("index"))));
-    return summary(report);
+      fill(
+        indices,
+        field("Index", select([["", "All indices"], ...names], period.index, { onchange: choose("index") })),
+      );
+    return summary(report, figures.load);
   });
-  const remaining = region(async () => causes(await call("GetCauses", period)));
-  const periods = { 7: "Last 7 days", 30: "Last 30 days", 90: "Last 90 days" };
+  const remaining = region(async () =>
+    causes(await call("GetCauses", period), period.days, status.indices, remaining.load),
+  );
   return [
     heading(
       "Is it helping?",
       "Wrong corrections lower the zero-result rate too, so read these figures together.",
       indices,
-      field("Period", select(periods, period.days, choose("days"))),
+      field("Period (UTC)", select(Object.entries(PERIODS), days, { onchange: choose("days") })),
     ),
     figures,
     card("Why the rest still find nothing", remaining),
   ];
 }
 
-function summary({ total, previous, days, complained, audit }) {
+function summary({ total, previous, days, complained, audit }, reload) {
   const corrected = total.accepts + total.replaced;
   const unheard = "No feedback has been sent";
   const alert =
@@ -43,10 +70,16 @@ function summary({ total, previous, days, complained, audit }) {
     notice(
       "error",
       `The audit of ${audit.week} found ${audit.wrong} of ${counted(audit.items.length, "correction")} wrong. ${audit.recommendation}`,
-      el("a", { href: `#section=audit&week=${audit.week}` }, "See the sample"),
+      link({ section: "audit", week: audit.week }, "See the sample"),
     );
   if (!Object.values(total).some((value) => value > 0))
-    return [alert, card("", empty("No searches in this period", "Figures appear once searches pass through the plugin or the proxy."))];
+    return [
+      alert,
+      card(
+        "",
+        empty("No searches in this period", "Figures appear once searches pass through the plugin or the proxy."),
+      ),
+    ];
   return [
     alert,
     el(
@@ -66,13 +99,18 @@ function summary({ total, previous, days, complained, audit }) {
       tile(
         "First-hit click rate",
         percent(total.first_click_rate),
-        total.first_click_rate == null ? unheard : `${number(total.first_clicks)} of ${number(corrected)} corrected searches`,
+        total.first_click_rate == null
+          ? unheard
+          : `${number(total.first_clicks)} of ${number(corrected)} corrected searches`,
         trend(total.first_click_rate, previous.first_click_rate),
       ),
       tile("Complaints", number(total.complaints), `${number(previous.complaints)} in the period before`),
     ),
     total.unmatched > 0 &&
-      notice("warning", `${counted(total.unmatched, "feedback event")} named no suggestion that was shown. Send the texts exactly as the reply has them.`),
+      notice(
+        "warning",
+        `${counted(total.unmatched, "feedback event")} named no suggestion that was shown. Send the texts exactly as the reply has them.`,
+      ),
     el(
       "div.charts",
       card("Zero-result rate", chart(days, { zero_rate_after: "After", zero_rate_before: "Before" })),
@@ -89,15 +127,12 @@ function summary({ total, previous, days, complained, audit }) {
       card(
         "Most complained about",
         table(
-          ["Correction", "Index", "Complaints.number"],
-          complained.map((each) => [tryLink(each.index, each.typed, pair(each.typed, each.suggested)), each.index, number(each.count)]),
+          ["Correction", "Index", "Complaints.number", "Actions.actions"],
+          complained.map((each) => complaint(each, reload)),
         ),
       ),
   ];
 }
-
-const tile = (title, value, ...notes) =>
-  el("section.card.tile", el("h2", title), el("p.value", value), el("p", notes[0]), notes.slice(1));
 
 function trend(now, before) {
   if (now == null || before == null) return null;
@@ -108,42 +143,82 @@ function trend(now, before) {
 
 const daily = (days) =>
   table(
-    ["Day (UTC)", ...["Searches", "Zero before", "Zero after", "Acceptance", "First-hit clicks", "Complaints"].map((each) => `${each}.number`)],
-    days.toReversed().map((day) => [
-      day.date,
-      number(day.searches),
-      ...[day.zero_rate_before, day.zero_rate_after, day.acceptance, day.first_click_rate].map(percent),
-      number(day.complaints),
-    ]),
+    [
+      "Day (UTC)",
+      ...["Searches", "Zero before", "Zero after", "Acceptance", "First-hit clicks", "Complaints"].map(
+        (each) => `${each}.number`,
+      ),
+    ],
+    days
+      .toReversed()
+      .map((day) => [
+        day.date,
+        number(day.searches),
+        ...[day.zero_rate_before, day.zero_rate_after, day.acceptance, day.first_click_rate].map(percent),
+        number(day.complaints),
+      ]),
   );
 
-const tryLink = (index, text, content) =>
-  el("a", { href: `#${new URLSearchParams({ section: "explain", index, text })}` }, content);
+const tryLink = (index, text, content) => link({ section: "explain", index, text }, content);
 
-function causes(found) {
-  if (!found.searches) return empty("None in this period", "The journal holds no zero-hit search that went without a suggestion.");
-  const sorted = found.causes.reduce((sum, cause) => sum + cause.searches, 0);
+function complaint({ index, typed, suggested, count, stopped_by }, reload) {
+  const block = { kind: "blocked", scope: index, term: typed, to: suggested };
   return [
-    el(
-      "p.hint",
-      `${counted(found.searches, "search", "searches")} got no suggestion${period.days > JOURNAL_DAYS ? ` in the ${JOURNAL_DAYS} days that the journal keeps` : ""}. `,
-      sorted < found.searches ? `The busiest queries, ${number(sorted)} searches in all, by likely cause:` : "By likely cause:",
-    ),
-    found.causes.map((cause) =>
+    [tryLink(index, typed, pair(typed, suggested)), stopped_by.length > 0 && [" ", badge("good", "No longer offered")]],
+    index,
+    number(count),
+    stopped_by.length
+      ? el(
+          "div.remedies",
+          stopped_by.map((entry) => liftButton(entry, reload)),
+        )
+      : entryButton(
+          "Block",
+          { "aria-label": `Block ${named(block)}` },
+          "create",
+          block,
+          `Blocked ${named(block)} for ${index}.`,
+          reload,
+        ),
+  ];
+}
+
+function causes(found, days, indices, reload) {
+  if (!found.searches)
+    return empty("None in this period", "The journal holds no zero-hit search that went without a suggestion.");
+  const sorted = found.causes.reduce((sum, cause) => sum + cause.searches, 0);
+  const row = ({ index, text, count, evidence, pinned }) => [
+    tryLink(index, text, words(text)),
+    index,
+    pinned ? [badge("good", "Done"), " pinned to ", words(pinned)] : evidence,
+    number(count),
+    !pinned && pinButton(text, index, indices, reload),
+  ];
+  const opened = () => params().get("open")?.split(",") ?? [];
+  const group = (cause) => {
+    const others = () => opened().filter((name) => name !== cause.name);
+    const ontoggle = ({ target }) =>
+      target.isConnected && remember({ open: [...others(), ...(target.open ? [cause.name] : [])].join() });
+    return el(
+      "details.cause",
+      { open: opened().includes(cause.name), ontoggle },
       el(
-        "details.cause",
-        el(
-          "summary",
-          el("strong", cause.title),
-          el("meter", { max: sorted, value: cause.searches, "aria-hidden": "true" }),
-          el("span.number", number(cause.searches)),
-          el("span.hint", cause.advice),
-        ),
-        table(
-          ["Query", "Evidence", "Searches.number"],
-          cause.queries.map((each) => [tryLink(each.index, each.text, words(each.text)), each.evidence, number(each.count)]),
-        ),
+        "summary",
+        el("strong", cause.title),
+        el("meter", { max: sorted, value: cause.searches, "aria-hidden": "true" }),
+        el("span.number", number(cause.searches)),
+        el("span.hint", cause.advice),
       ),
+      table(["Query", "Index", "Evidence", "Searches.number", "Actions.actions"], cause.queries.map(row)),
+    );
+  };
+  return [
+    hint(
+      `${counted(found.searches, "search", "searches")} got no suggestion${days > JOURNAL_DAYS ? ` in the ${JOURNAL_DAYS} days that the journal keeps` : ""}. `,
+      sorted < found.searches
+        ? `The busiest queries, ${number(sorted)} searches in all, by likely cause:`
+        : "By likely cause:",
     ),
+    found.causes.map(group),
   ];
 }

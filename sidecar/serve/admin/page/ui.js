@@ -1,6 +1,7 @@
 // What every section is made of. Text only ever enters the page as text nodes, so no query can become markup.
 
 const SVG_TAGS = new Set(["svg", "line", "path", "circle", "rect", "text", "title"]);
+const DOUBLE_CLICK_MS = 400;
 
 /** el("a.primary", {href: "#", onclick}, "text", child). Children that are false, null or "" are left out. */
 export function el(name, ...rest) {
@@ -22,18 +23,12 @@ export function fill(node, ...children) {
   return node;
 }
 
-/** For use inside a sentence. */
-export const clause = (text) => String(text).replace(/\.$/, "");
-
-export async function call(method, request = {}) {
-  const headers = { Authorization: `Bearer ${sessionStorage.token}`, "Content-Type": "application/json" };
-  const reply = await fetch(`v1/${method}`, { method: "POST", headers, body: JSON.stringify(request) }).catch(() => {
-    throw new Error("the sidecar cannot be reached");
-  });
-  const body = await reply.json().catch(() => ({ error: `the sidecar answered with status ${reply.status}` }));
-  if (reply.status === 401) dispatchEvent(new Event("refused"));
-  if (!reply.ok) throw new Error(clause(body.error));
-  return body;
+/** As `fill`. The focus goes back to the element with the same data-key. */
+export function refill(node, ...children) {
+  const focused = node.contains(document.activeElement) && document.activeElement.dataset.key;
+  fill(node, children);
+  if (focused) node.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus();
+  return node;
 }
 
 /** A part of the page that `draw` fills. `region.load()` draws it again, and only the latest call counts. */
@@ -46,47 +41,85 @@ export function region(draw) {
     const content = await draw().catch((error) =>
       notice("error", `Could not load this: ${error.message}.`, el("button", { onclick: node.load }, "Try again")),
     );
-    if (turn !== latest) return;
-    const focused = node.contains(document.activeElement) && document.activeElement.dataset.key;
-    fill(node, content).ariaBusy = "false";
-    if (focused) node.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus();
+    if (turn === latest) refill(node, content).ariaBusy = "false";
   };
   node.load();
   return node;
 }
 
-let toastTimer;
+let lastClick = null;
 
-/** Make a change, and say how it went. Gives the reply, or nothing if it failed. */
-export async function change(method, request, done) {
-  const toast = document.querySelector("#toast");
-  clearTimeout(toastTimer);
-  try {
-    const reply = await call(method, request);
-    fill(toast, done && el("p", done));
-    toastTimer = setTimeout(() => fill(toast), 4000);
-    return reply;
-  } catch (error) {
-    const dismiss = el("button", { onclick: () => fill(toast) }, "Dismiss");
-    fill(toast, notice("error", `Nothing was changed: ${error.message}.`, dismiss));
-  }
+/** By the second click of a double-click, another row's button may have moved under the pointer. */
+function isSecondClick(event) {
+  if (!event.detail) return false; // It came from the keyboard.
+  const before = lastClick;
+  lastClick = event;
+  const isNear = before && Math.hypot(event.screenX - before.screenX, event.screenY - before.screenY) < 5;
+  return event.detail > 1 || (isNear && event.timeStamp - before.timeStamp < DOUBLE_CLICK_MS);
 }
 
-export const notice = (kind, text, ...more) => el(`div.notice.${kind}`, { role: "alert" }, el("p", text), more);
+/** A button that changes something. It acts once, and shows that it is busy until `act` has settled. */
+export function action(name, attributes, label, act) {
+  async function onclick(event) {
+    if (isSecondClick(event) || button.ariaBusy) return;
+    button.ariaBusy = "true";
+    try {
+      await act();
+    } finally {
+      button.ariaBusy = null;
+    }
+  }
+  const button = el(name, { type: "button", ...attributes, onclick }, label);
+  return button;
+}
+
+/** It is removed when it closes, and goes with the section. */
+export function dialog(title, ...content) {
+  const node = el("dialog.card", { "aria-label": title, onclose: () => node.remove() }, el("h2", title), content);
+  document.querySelector("main").append(node);
+  node.showModal();
+  return node;
+}
+
+export function debounced(run) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(run, 200);
+  };
+}
+
+export const notice = (kind, text, ...more) =>
+  el(
+    `div.notice.${kind}`,
+    { role: "alert" },
+    el(
+      "div",
+      [text].flat().map((line) => el("p", line)),
+    ),
+    more,
+  );
 export const empty = (title, text) => el("div.empty", el("strong", title), el("p", text));
 export const card = (title, ...content) => el("section.card", title && el("h2", title), content);
+export const tile = (title, value, ...notes) =>
+  el("section.card.tile", el("h2", title), el("p.value", value), el("p", notes[0]), notes.slice(1));
 export const heading = (title, text, ...controls) =>
   el("div.heading", el("div", el("h1", title), el("p", text)), el("div.controls", controls));
 export const field = (label, control) => el("label", el("span", label), control);
+export const checkbox = (label, attributes) =>
+  el("label.check", el("input", { type: "checkbox", ...attributes }), label);
 export const badge = (kind, text) => el(`span.badge.${kind}`, text);
+export const hint = (...text) => el("p.hint", text);
+export const link = (params, ...content) => el("a", { href: `#${new URLSearchParams(params)}` }, content);
 
 /** A user's words, with the language that picks the right shapes for Han characters where it can be told. */
 export const words = (text) => el("bdi.words", { lang: /[\u3040-\u30ff]/.test(text) && "ja" }, text);
 export const pair = (typed, fix) => [words(typed), fix && [el("span.arrow", " → "), words(fix)]];
 
-export function select(options, value, onchange) {
-  const choices = Object.entries(options).map(([key, text]) => el("option", { value: key, selected: key == value }, text));
-  return el("select", { onchange: (event) => onchange(event.target.value) }, choices);
+/** `options` are pairs of a value and its text. */
+export function select(options, value, attributes = {}) {
+  const choices = options.map(([key, text]) => el("option", { value: key, selected: key === String(value) }, text));
+  return el("select", attributes, choices);
 }
 
 /** A column is "Title" or "Title.class". On a narrow screen each row becomes a block of labelled lines. */
@@ -94,10 +127,12 @@ export function table(columns, rows) {
   const parts = columns.map((column) => column.split("."));
   const cells = (row) => parts.map(([title, kind = ""], i) => el(`td.${kind}`, { "data-label": title }, [row[i]]));
   const titles = parts.map(([title, kind = ""]) => el(`th.${kind}`, { scope: "col" }, el("span", title)));
-  return el("table", el("thead", el("tr", titles)), el("tbody", rows.map((row) => el("tr", cells(row)))));
+  return el(
+    "table",
+    el("thead", el("tr", titles)),
+    el(
+      "tbody",
+      rows.map((row) => el("tr", cells(row))),
+    ),
+  );
 }
-
-export const number = (value) => value.toLocaleString("en");
-export const counted = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
-export const percent = (rate) => (rate == null ? "–" : `${(100 * rate).toFixed(1)}%`);
-export const date = (seconds) => new Date(1000 * seconds).toISOString().slice(0, 10);

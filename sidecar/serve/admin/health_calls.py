@@ -1,0 +1,98 @@
+"""The call that says how each part of the sidecar is doing."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from sidecar.cluster.connection import Cluster, is_up
+from sidecar.errors import UserError
+from sidecar.quality.store import DAY
+from sidecar.serve.admin.sample import Sample
+from sidecar.serve.admin.served import Served
+from sidecar.serve.admin.upkeep import Upkeep
+from sidecar.serve.v1 import admin_pb2 as pb
+from sidecar.serve.v1.didyoumean_pb2 import StatusResponse
+
+_PROBE_SECONDS = 5
+"""How long a look at the cluster stands for, however many pages are open."""
+_RECENT_DAYS = 7
+
+
+class HealthCalls:
+    def __init__(self, served: Served, upkeep: Upkeep) -> None:
+        self._served, self._upkeep = served, upkeep
+        self._sample = Sample.of(served.settings.data)
+        self._probe: tuple[float, asyncio.Future[list[dict[str, Any]]]] | None = None
+
+    async def GetStatus(self, _: pb.GetStatusRequest) -> object:
+        served, names = self._served, self._served.indices()
+        nodes, lists_problem, searches, statuses = await asyncio.gather(
+            self._nodes(),
+            asyncio.to_thread(served.editor.problem),
+            asyncio.to_thread(self._searches),
+            asyncio.gather(*map(served.status, names)),
+        )
+        return {
+            "indices": names,
+            "lists_problem": lists_problem,
+            "journal_problem": self._upkeep.problem,
+            "redis": bool(served.settings.redis_url),
+            "nodes": nodes,
+            "health": [self._health(*each, searches) for each in zip(names, statuses, strict=True)],
+            "examples": self._sample.examples if self._sample else [],
+        }
+
+    def _health(self, name: str, status: StatusResponse, searches: Counter[tuple[str, int]]) -> object:
+        snapshots = status.snapshots
+        booked = {name, *(each.name for each in snapshots)}
+        by_day = [sum(searches[each, days_ago] for each in booked) for days_ago in range(_RECENT_DAYS)]
+        has_dried_up = status.mode != "off" and any(by_day) and not any(by_day[:2])
+        return {
+            "name": name,
+            "mode": status.mode,
+            "policy": status.policy,
+            "trigger": status.trigger,
+            "documents": sum(each.documents for each in snapshots) if snapshots else None,
+            "age_seconds": max((each.age_seconds for each in snapshots), default=None),
+            "device": next((each.device for each in snapshots if each.device), ""),
+            "searches_today": by_day[0],
+            "searches_yesterday": by_day[1],
+            "last_search": max(self._upkeep.last_search.get(each, 0) for each in booked) or None,
+            "troubles": [*_troubles(status), *["no search has arrived today or yesterday"] * has_dried_up],
+        }
+
+    def _searches(self) -> Counter[tuple[str, int]]:
+        """By index and days ago."""
+        today, found = int(time.time() // DAY), Counter[tuple[str, int]]()
+        with suppress(UserError):  # `journal_problem` tells
+            counts = self._served.journal.store.counts(range(today + 1 - _RECENT_DAYS, today + 1))
+            self._upkeep.notice(counts)
+            for (day, index, figure), count in counts.items():
+                found[index, today - day] += count * (figure == "searches")
+        return found
+
+    async def _nodes(self) -> list[dict[str, Any]]:
+        if (cluster := self._served.settings.cluster) is None:
+            return []
+        if self._probe is None or self._probe[0] < time.monotonic():
+            looks = [asyncio.to_thread(_node, cluster, url) for url in cluster.urls]
+            self._probe = time.monotonic() + _PROBE_SECONDS, asyncio.gather(*looks)
+        return await asyncio.shield(self._probe[1])
+
+
+def _node(cluster: Cluster, url: str) -> dict[str, Any]:
+    return {"url": url, "up": is_up(url, cluster.ssl())}
+
+
+def _troubles(status: StatusResponse) -> Iterator[str]:
+    yield from status.snapshot_troubles
+    if not (status.snapshots or status.snapshot_troubles or status.mode == "off"):
+        yield "it has no snapshot yet, so it gets no suggestions"
+    for each in status.snapshots:
+        if each.refresh_trouble:
+            yield f"its snapshot cannot be refreshed: {each.refresh_trouble}"
+        if each.models_trouble:
+            yield f"its latest models are refused: {each.models_trouble}"
