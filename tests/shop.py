@@ -33,7 +33,7 @@ LEFT_ALONE = [
     ("_search", {"suggest": {"s": {"text": "walet", "term": {"field": "title"}}}}),
     ("_search", {**TYPO, "suggest": {"did_you_mean": {"text": "x", "term": {"field": "title"}}}}),
     ("_search", {"query": match("leather walet " + "x" * 300)}),
-    ("_search", {"query": {"match_phrase_prefix": {"title": "leather walet"}}}),
+    ("_search", {"query": {"match_phrase_prefix": {"title": "copper walle"}}}),
     ("_search", {"query": {"bool": {"must": RIGHT["query"], "filter": {"term": {"tenant": "acmee"}}}}}),
     ("_search?unknown=1", TYPO),
     ("_search", b"{not json"),

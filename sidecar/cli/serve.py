@@ -43,7 +43,10 @@ def serve(
         _Many, option("codes", "keep (the default), or suggest: mend slips in codes too.", "[INDEX=]CODES")
     ] = None,
     trigger: Annotated[
-        _Many, option("trigger", "zero-hits (the default), or all-words for OR queries.", "[INDEX=]TRIGGER")
+        _Many, option("trigger", "zero-hits (the default), all-words or few-hits.", "[INDEX=]TRIGGER")
+    ] = None,
+    words_in_filter: Annotated[
+        _Many, option("words-in-filter", "A field on which a filter holds the user's words.", "[INDEX=]FIELD")
     ] = None,
     suggester: Annotated[
         _Many, option("suggester", "The key in `suggest`. Default: did_you_mean.", "[INDEX=]NAME")
@@ -112,7 +115,12 @@ def serve(
         admin=Address.parse(admin),
         deadline=deadline_ms / 1000,
         behaviours=Behaviours.parse(
-            mode=mode, policy=policy, codes=codes, trigger=trigger, suggester=suggester
+            mode=mode,
+            policy=policy,
+            codes=codes,
+            trigger=trigger,
+            suggester=suggester,
+            words_in_filter=words_in_filter,
         ),
         token=token or "",
         tls=Tls(tls_client_ca, tls_cert, tls_key),

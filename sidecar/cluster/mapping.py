@@ -16,6 +16,8 @@ class Field:
     nested: str
     """The path of the nested object that holds it, if one does."""
     indexed: bool
+    analyzers: tuple[str, str] = ("default", "default_search")
+    """The names of those for indexing and for searching."""
 
 
 def mapped_fields(mappings: Mapping[str, Any]) -> dict[str, Field]:
@@ -29,7 +31,10 @@ def mapped_fields(mappings: Mapping[str, Any]) -> dict[str, Field]:
     for name, spec, nested in leaves:
         sources = (name, *copied.get(name, ()))
         for suffix, own in [("", spec), *((f".{key}", sub) for key, sub in spec.get("fields", {}).items())]:
-            fields[name + suffix] = Field(own["type"] in _TEXT_TYPES, sources, nested, own.get("index", True))
+            searching = own.get("search_analyzer", own.get("analyzer", "default_search"))
+            analyzers = own.get("analyzer", "default"), searching
+            is_text, indexed = own["type"] in _TEXT_TYPES, own.get("index", True)
+            fields[name + suffix] = Field(is_text, sources, nested, indexed, analyzers)
     for name, spec, nested in leaves:
         if spec["type"] == "alias" and spec["path"] in fields:
             fields[name] = replace(fields[spec["path"]], nested=nested)

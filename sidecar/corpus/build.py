@@ -10,21 +10,24 @@ from typing import Any, NamedTuple
 
 import marisa_trie
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from sidecar.corpus.corpus import Analysis, Facts
 from sidecar.corpus.detection import by_frequent_words, documents_by_language
 from sidecar.corpus.documents import FIELD_START, GLUED, IGNORED, SPACED, Documents, build_postings
-from sidecar.corpus.lexicon import Lexicon, build_lexicon
-from sidecar.corpus.ngrams import build_ngrams
+from sidecar.corpus.lexicon import Lexicon, beginnings, build_lexicon
+from sidecar.corpus.ngrams import PRIOR_TOKENS, build_ngrams
 from sidecar.corpus.priors import Pair, build_priors
 from sidecar.corpus.ragged import Lists, build_strings, lengths_of, ranges, starts_of
 from sidecar.corpus.snapshot import Snapshot
+from sidecar.corpus.synonyms import build_synonyms, single_words, stand_ins
 from sidecar.corpus.texts import Logged, build_fields, build_queries
 from sidecar.errors import UserError
 from sidecar.kernels import Ints
 from sidecar.languages import Languages, languages_of
 from sidecar.languages.language import Key, Language
+from sidecar.text.markup import without_markup
 from sidecar.text.scripts import Script
 from sidecar.text.tokens import pieces, script_of, tokenize
 
@@ -53,11 +56,14 @@ def build_snapshot(
 ) -> Snapshot:
     """`documents` holds each document's field texts. A logged query may be its text alone."""
     analysis = analysis or Analysis()
+    if analysis.strips_html:
+        documents = ([without_markup(field).strip() for field in texts] for texts in documents)
     fields = sorted(documents, key=lambda texts: sum(map(len, texts)))
     parts = _compounds(fields) if analysis.splits_katakana else {}
     queries = build_queries((each, 1, None) if isinstance(each, str) else each for each in log)
     logged = ([query] for query in queries.damped())
-    text = _tokenize([fields, logged], {part for each in parts.values() for part in each})
+    more_words = {part for each in parts.values() for part in each} | single_words(analysis.synonyms)
+    text = _tokenize([fields, logged], more_words)
     starts = text.starts[: len(fields) + 1]
     tokens = text.tokens[: starts[-1]]
     if not len(tokens):
@@ -73,11 +79,13 @@ def build_snapshot(
     found = [*by_frequent_words([words[token] for token in spaced[:300] if words[token].isalpha()]), *marked]
     languages = languages_of(codes := tuple(dict.fromkeys(each.code for each in found)))
     term, stems = _terms(words, spaced, analysis, languages.first)
+    synonyms = _synonym_tokens(analysis, text.ids, term, counts, stems)
+    term[list(synonyms)] = term[list(synonyms.values())]
     part_terms, part_owners = _part_postings(parts, text.ids, tokens, owners)
     postings = build_postings(np.append(term[tokens], part_terms), np.append(owners, part_owners), len(words))
     spelt = [
         token
-        for token in dict.fromkeys([*commonest, *np.unique(part_terms).tolist()])
+        for token in dict.fromkeys([*commonest, *np.unique(part_terms).tolist(), *synonyms])
         if scripts[token].is_word and len(words[token]) <= LONGEST_WORD
     ]
     own_fields = {
@@ -99,8 +107,11 @@ def build_snapshot(
         groups[language.name] = is_character & (np.bincount(tokens[own[owners]], minlength=len(words)) > 0)
     vocabulary = {name: np.flatnonzero(group).astype(np.int32) for name, group in groups.items()}
     prior = np.array([*map(languages.log_probability, words, scripts)], np.float32)
+    for token, other in synonyms.items():  # A synonym is as likely to be meant as the documents' own word.
+        prior[token] = np.logaddexp(prior[token], np.log(counts[other] / PRIOR_TOKENS))
+    lexicons["synonyms"] = build_synonyms(analysis.synonyms)
     return Snapshot(
-        Facts(len(fields), len(text.tokens), codes, analysis),
+        Facts(len(fields), len(text.tokens), codes, replace(analysis, synonyms=())),
         {"trie": np.frombuffer(text.ids.tobytes(), np.uint8), **vocabulary},
         {**lexicons, "stems": stems, "priors": build_priors(pairs, text.ids)},
         Lists(
@@ -156,6 +167,18 @@ def _terms(
     if analysis.drops_stop_words:
         term[[token for token, word in enumerate(words) if word in language.stop_words]] = IGNORED
     return term, build_lexicon((stem, 0, token) for stem, token in by_stem.items())
+
+
+def _synonym_tokens(
+    analysis: Analysis, ids: Any, term: Ints, counts: NDArray[np.intp], stems: Lexicon
+) -> dict[int, int]:
+    def held(word: str) -> int | None:
+        """The engine may give a synonym as its stem."""
+        if word in ids and counts[term[ids[word]]] and term[ids[word]] != IGNORED:
+            return int(term[ids[word]])
+        return next((each.entry for each in beginnings(stems, word) if each.length == len(word)), None)
+
+    return {ids[word]: token for word, token in stand_ins(analysis.synonyms, held, lambda t: -counts[t])}
 
 
 def _compounds(fields: list[Sequence[str]]) -> dict[str, list[str]]:

@@ -24,6 +24,9 @@ class Analysis(msgspec.Struct, frozen=True):
     splits_katakana: bool = False
     joins_characters: bool = False
     """Han characters are indexed in words or pairs, so a search cannot ask for any stretch of them."""
+    strips_html: bool = False
+    synonyms: tuple[tuple[str, ...], ...] = ()
+    """Each a term, and then those that it finds too. A snapshot keeps them in its arrays, and not here."""
 
 
 class Facts(msgspec.Struct, frozen=True):
@@ -95,6 +98,9 @@ class Corpus(Vocabulary, Protocol):
     @property
     def languages(self) -> Languages: ...
 
+    def warm_up(self) -> None:
+        """Run the kernels that a made-up query may not reach."""
+
     def tokens_of(self, entry: int) -> list[int]: ...
 
     def holds(self, token: int) -> bool:
@@ -105,7 +111,17 @@ class Corpus(Vocabulary, Protocol):
     def has_phrase(self, tokens: Sequence[int]) -> bool:
         """Whether the documents, and not only the log, have an n-gram of the language model."""
 
-    def evidence(self, tokens: Sequence[int]) -> Evidence: ...
+    def is_synonym(self, text: str) -> bool:
+        """Whether the index's synonym rules name it. So it may have hits, and tells of no document."""
+
+    def completions(self, start: str) -> list[int]:
+        """Some of the held tokens that begin so, in lower case."""
+
+    def count(self, tokens: Sequence[int], most: int) -> int:
+        """How many documents have the tokens in a row, up to `most`. A long search may end too low."""
+
+    def evidence(self, tokens: Sequence[int], changed: int | None = None) -> Evidence:
+        """Few long documents are read. Among them are those with the most tokens around the `changed` one."""
 
     def log_probability(self, token: int) -> float: ...
 

@@ -1,19 +1,28 @@
 """Find the document that bears a list of tokens out best."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from sidecar.corpus.corpus import UNKNOWN, Evidence, Gap
 from sidecar.corpus.documents import FIELD_START, GLUED, IGNORED, SPACED, Documents, intersect, term_of
+from sidecar.corpus.phrases import documents_with
 from sidecar.kernels import Ints, Kernel, helper
 
 MOST_DOCUMENTS = 32
 MOST_TOKENS_READ = 4000
 _APART, _NO_EDGE = int(Gap.APART), -1
 _GAPS, _FORMS = range(2)
+_NO_DOCUMENTS = np.empty(0, np.int32)
 
 
-def evidence_for(documents: Documents, tokens: Ints) -> Evidence:
-    support, length, edges, by_token = _gather(documents, tokens)
+def evidence_for(documents: Documents, tokens: Ints, phrases: Callable[[], list[Ints]]) -> Evidence:
+    """`phrases` are sought if the documents are so long that reading ends early."""
+    support, length, edges, by_token, is_cut_short = _gather(documents, tokens, _NO_DOCUMENTS)
+    if is_cut_short and edges == _NO_EDGE:
+        found = [documents_with(documents, phrase, tokens, 1) for phrase in phrases()]
+        if any(map(len, found)):
+            _, length, edges, by_token, _ = _gather(documents, tokens, np.concatenate(found))
     return Evidence(int(support), int(length), None if edges == _NO_EDGE else int(edges), *by_token.tolist())
 
 
@@ -46,25 +55,23 @@ def _read(
 
 
 @Kernel
-def _gather(documents: Documents, tokens: Ints) -> tuple[int, int, int, Ints]:
+def _gather(documents: Documents, tokens: Ints, chosen: Ints) -> tuple[int, int, int, Ints, bool]:
+    """Read all the `chosen` documents or, if there are none, the shortest that hold the tokens."""
     n = len(tokens)
     found, terms, runs = np.empty(MOST_DOCUMENTS, np.int32), np.empty(n, np.int32), np.empty(2 * n, np.int32)
     best, other = np.zeros((2, n), np.int32), np.zeros((2, n), np.int32)
-    support, best_fit, best_length, best_edges, tokens_read = (
-        intersect(documents, tokens, runs, found),
-        -1,
-        0,
-        _NO_EDGE,
-        0,
-    )
+    support = intersect(documents, tokens, runs, found)
+    best_fit, best_length, best_edges, tokens_read = -1, 0, _NO_EDGE, 0
     for k in range(n):
         terms[k] = term_of(documents, tokens[k])
-    for document in found[:support]:
+    for document in chosen if len(chosen) else found[:support]:
+        if tokens_read > MOST_TOKENS_READ and not len(chosen):
+            return support, best_length, best_edges, best, True
         fit, edges = _read(documents, document, tokens, terms, runs, other)
         length = int(documents.starts[document + 1] - documents.starts[document])
         if fit > best_fit:
             best_fit, best_length, best_edges, best, other = fit, length, edges, other, best
         tokens_read += length
-        if best_edges == FIELD_START or tokens_read > MOST_TOKENS_READ:
+        if best_edges == FIELD_START:
             break
-    return support, best_length, best_edges, best
+    return support, best_length, best_edges, best, False

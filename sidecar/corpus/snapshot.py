@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +20,18 @@ from sidecar.corpus.documents import IGNORED, Documents, frequency
 from sidecar.corpus.evidence import evidence_for
 from sidecar.corpus.lexicon import Lexicon
 from sidecar.corpus.ngrams import Ngrams
+from sidecar.corpus.phrases import documents_with
 from sidecar.corpus.ragged import Lists, Strings
 from sidecar.corpus.texts import Queries
 from sidecar.errors import UserError
 from sidecar.kernels import Ints
 from sidecar.languages import Languages, languages_of
 from sidecar.languages.language import Match
+from sidecar.text.fold import normal
 
 FORMAT = 2
 """Format 1 has a fixed set of lexicons and some arrays that are no longer read, so it opens as it is."""
+_MOST_COMPLETIONS = 16
 _PARTS: dict[str, Any] = {
     "entries": Lists, "spellings": Strings, "documents": Documents, "ngrams": Ngrams, "fields": Strings,
     "queries": Queries,
@@ -73,6 +76,11 @@ class Snapshot:
     def _trie(self) -> Any:
         return marisa_trie.Trie().map(self.vocabulary["trie"])
 
+    def warm_up(self) -> None:
+        self.evidence([0])
+        self.longest_ngrams([0])
+        documents_with(self.documents, _array([0]), _array([0]), 1)
+
     def token(self, word: str) -> int:
         return int(self._trie.get(word, UNKNOWN))
 
@@ -102,10 +110,42 @@ class Snapshot:
         return bool(self.documents.term[token] == IGNORED)
 
     def has_phrase(self, tokens: Sequence[int]) -> bool:
-        return self.facts.tokens == len(self.documents.tokens) or self.evidence(tokens).edges is not None
+        return self.facts.tokens == len(self.documents.tokens) or self.count(tokens, 1) > 0
 
-    def evidence(self, tokens: Sequence[int]) -> Evidence:
-        return evidence_for(self.documents, _array(tokens))
+    def is_synonym(self, text: str) -> bool:
+        return bool(self.similar("synonyms", normal(text)))
+
+    def completions(self, start: str) -> list[int]:
+        found = (token for _, token in self._trie.iteritems(start))
+        return list(islice(filter(self.holds, found), _MOST_COMPLETIONS))
+
+    def count(self, tokens: Sequence[int], most: int) -> int:
+        if not all(map(self.holds, tokens)):
+            return 0
+        if len(tokens) == 1:
+            term = self.documents.term[tokens[0]]
+            return most if term == IGNORED else min(frequency(self.documents, term), most)
+        if not self._may_stand(self.longest_ngrams(tokens)):
+            return 0
+        return len(documents_with(self.documents, _array(tokens), _array(tokens), most))
+
+    def evidence(self, tokens: Sequence[int], changed: int | None = None) -> Evidence:
+        def phrases() -> list[Ints]:
+            """All the tokens, and the longest n-grams around the changed one."""
+            if changed is None:
+                return []
+            lengths = self.longest_ngrams(tokens)
+            around = [(i, n) for i, n in enumerate(lengths) if i <= changed < i + n]
+            longest = max([2, *(n for _, n in around)])
+            spans = [(0, len(tokens))] * self._may_stand(lengths) + [e for e in around if e[1] == longest]
+            return [_array(tokens[i : i + n]) for i, n in dict.fromkeys(spans)]
+
+        return evidence_for(self.documents, _array(tokens), phrases)
+
+    @staticmethod
+    def _may_stand(longest: list[int]) -> bool:
+        """Whether the language model has every n-gram of a text, given the longest from each token on."""
+        return all(n == min(ngrams.ORDER, len(longest) - i) for i, n in enumerate(longest))
 
     def log_probability(self, token: int) -> float:
         return 0.0 if token == UNKNOWN else float(self.ngrams.log_probability[token])

@@ -67,7 +67,8 @@ def make_candidate(
     tokens = [
         t for arc in path for t in ([arc.entry] if arc.kind == Kind.KEEP else corpus.tokens_of(arc.entry))
     ]
-    if not (evidence := check.passed(corpus.evidence(tokens))):
+    first_slip = next((k for k, arc in enumerate(path) if arc.kind != Kind.KEEP), 0)
+    if not (evidence := check.passed(corpus.evidence(tokens, min(first_slip, len(tokens) - 1)))):
         return None
     edits, pieces, touching, _ = rendering = render(corpus, typed, path, evidence.gaps)
     if not edits or changes_quantity(typed, edits, languages):
@@ -77,7 +78,8 @@ def make_candidate(
         return None
     text = apply_edits(typed, edits)
     part = text[path[0].start : len(text) - len(typed) + path[-1].end]
-    premises = premises_for(part, changed, rendering, evidence, visibility if stems else None)
+    literal = tuple([word for word in changed if not corpus.is_synonym(word)])
+    premises = premises_for(part, literal, rendering, evidence, visibility if stems else None)
     if any(map(visibility.hides, premises)):
         return None
     slips = [arc for arc in path if arc.kind != Kind.KEEP]

@@ -1,6 +1,6 @@
 """One correction, step by step: guard, propose, rank, decide."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -19,12 +19,18 @@ from sidecar.correct.rank.consult import MOST_JUDGED, is_settled, judged
 from sidecar.correct.rank.features import Comparison
 from sidecar.correct.rank.trees import Trees
 from sidecar.correct.rules import Rules
-from sidecar.correct.suggestion import Policy, Suggestion
+from sidecar.correct.suggestion import Edit, Policy, Suggestion
 from sidecar.correct.visibility import Answer, Offer, Visibility
-from sidecar.text.tokens import touching
+from sidecar.text.tokens import Span, touching
 
 if TYPE_CHECKING:
     from sidecar.models.models import Models
+
+
+def touches(edit: Edit, span: Span) -> bool:
+    """An insertion also touches the spans that it stands beside."""
+    slack = edit.start == edit.end
+    return edit.start < span[1] + slack and span[0] < edit.end + slack
 
 
 @dataclass
@@ -38,6 +44,8 @@ class Correction:
     rules: Rules
     visibility: Visibility | None
     """None if no search was run, and the caller sees every document."""
+    only: Sequence[Span] | None = None
+    """If it is given, each edit must touch one of these."""
 
     def __post_init__(self) -> None:
         self._visibility = self.visibility or Visibility()
@@ -91,8 +99,13 @@ class Correction:
             if (entries := tuple([arc.entry for arc in path])) not in seen:
                 seen.add(entries)
                 candidate = make_candidate(self.corpus, self.lattice.text, path, self.check, self._visibility)
-                if candidate and not self.rules.forbids(self.lattice.text, candidate.text):
+                if candidate and self._allows(candidate):
                     yield candidate, self._comparison.features(candidate)
+
+    def _allows(self, candidate: Candidate) -> bool:
+        only = self.only
+        in_place = only is None or all(any(touches(edit, span) for span in only) for edit in candidate.edits)
+        return in_place and not self.rules.forbids(self.lattice.text, candidate.text)
 
     def _offer(self, decision: Decision) -> Offer:
         each, score, languages = decision.candidate, decision.score, self.corpus.languages

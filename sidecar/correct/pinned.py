@@ -24,7 +24,9 @@ def pinned_answer(
     languages = corrector.corpus.languages
     if not (pinned := rules.pinned(text, languages)):
         return None
-    premises = [Premise("", word) for word in pinned.words or [""]]
+    # A synonym need only have hits: no document may have it, and it tells of none.
+    literal = [word for word in pinned.words if not corrector.corpus.is_synonym(word)]
+    premises = [Premise("", word) if word in literal else Premise(word) for word in pinned.words or [""]]
     barred = rules.forbids(text, pinned.text) or (visibility and any(map(visibility.hides, premises)))
     if rules.pins_whole(text):
         return Answer([] if barred else [Offer(pinned, premises)], [])
@@ -36,9 +38,9 @@ def pinned_answer(
     after_the_pin = visibility and replace(visibility, sees_no_typed_word=False)
     rest = corrector.answer(pinned.text, matching, rules.unpinned(pinned.words), policy, after_the_pin)
     offers = []
-    for more, its_premises in rest.offers:
+    for more, its_premises, _ in rest.offers:
         both = replace(pinned_suggestion(text, more.text, languages), score=more.score, low_risk=False)
-        needed = [*its_premises, *(Premise(more.text, word) for word in pinned.words)]
+        needed = [*its_premises, *(Premise(more.text, word * (word in literal)) for word in pinned.words)]
         if not (rules.forbids(text, both.text) or (visibility and any(map(visibility.hides, needed)))):
             offers.append(Offer(both, needed))
     if offers:

@@ -4,6 +4,7 @@ They ask for `fields` rather than `_source` or highlights: it follows multi-fiel
 nothing.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -15,10 +16,12 @@ from sidecar.query.literal import INNER_HITS
 from sidecar.query.suggest import CHECK_TAG
 from sidecar.query.user_text import UserText
 from sidecar.text.fold import normal
+from sidecar.text.tokens import tokenize
 
 _SIZES = (3, 50, 1000)
 """Hits for each attempt. Later attempts are for a word like `sheets`, most of whose hits say `sheet`."""
 _MAX_INNER_HITS = 100  # the engine's default limit
+_MAX_CLAUSES = 1024  # likewise
 _REPLY_BUDGET = 4 << 20
 """A larger page is asked for only if the last one suggests that it will stay under this many bytes."""
 
@@ -42,18 +45,23 @@ class Check:
 def check(search: Json, user_text: UserText, premise: Premise, text: str | None = None) -> Check:
     """Whether a search for `text` gives the caller a hit that proves the premise. Default: `premise.text`."""
     fields, word = _searched(user_text), premise.word
-    if text is None or premise.in_a_row:
-        text = user_text.words.swapped_for(premise.text)
-    search = rewritten(search, user_text, text)
+    is_alone = text is None or premise.in_a_row
     if premise.in_a_row:
-        search = _requiring(search, user_text, fields, [premise.text], type="phrase")
-        if not word:
-            only = Attempt(_fetching(search, {}, 1, ()))
-            return Check("", [only], only)
-    elif user_text.is_loose and premise.text != word:
-        search = _requiring(search, user_text, fields, premise.text.split(), operator="and")
-    quick = _steered(search, user_text, fields, text, word, rank=False)
-    thorough = _steered(search, user_text, fields, text, word, rank=True)
+        required, how = [premise.text], {"type": "phrase"}
+    else:
+        # Under OR, a hit has a lone word anyway.
+        is_implied = not user_text.is_loose or premise.text == word or (is_alone and _is_one(premise.text))
+        required, how = [] if is_implied else premise.text.split(), {"operator": "and"}
+    text = user_text.words.swapped_for(premise.text) if text is None or is_alone else text
+    if _is_wide(user_text, text):
+        quick = thorough = _lean(search, user_text, text, required or [word], how)
+    else:
+        search = _requiring(rewritten(search, user_text, text), user_text, required, **how)
+        quick = _steered(search, user_text, fields, text, word, rank=False)
+        thorough = _steered(search, user_text, fields, text, word, rank=True)
+    if is_alone and not word:
+        only = Attempt(_counting(quick, premise.documents))
+        return Check("", [only], only)
     fetched = {joins: user_text.schema.with_copied(names) for joins, names in fields.items()}
     attempts: list[Attempt] = []
     for size, following in zip(_SIZES, [*_SIZES[1:], None], strict=True):
@@ -63,17 +71,53 @@ def check(search: Json, user_text: UserText, premise: Premise, text: str | None 
 
 
 def rewritten(search: Json, user_text: UserText, text: str) -> Json:
-    for clause, _ in user_text.clauses:
-        search = replaced(search, clause.text_path, text)
+    for (clause, _), own in zip(user_text.clauses, user_text.texts(text), strict=True):
+        search = replaced(search, clause.text_path, own)
     return search
 
 
+def with_any(search: Json, user_text: UserText, premises: Sequence[Premise]) -> bytes:
+    """A search that finds nothing if none of the premises holds. Each is of typed words in a row."""
+    words = [*dict.fromkeys(each.text for each in premises)]
+    if len(words) == 1:
+        return check(search, user_text, max(premises)._replace(in_a_row=True)).fallback.body
+    search = rewritten(search, user_text, user_text.words.swapped_for(" ".join(words)))
+    for clause, names in user_text.clauses:
+        either = [_match(word, names, type="phrase", zero_terms_query="all") for word in words]
+        search = _wrapped(search, clause.place.path, {"filter": {"bool": {"should": either}}})
+    return _counting(search, 1 + sum(each.documents - 1 for each in set(premises)))
+
+
 def with_all_words(search: Json, user_text: UserText) -> bytes:
-    """A search for one document that matches all the words as they were typed."""
-    search = _requiring(
-        search, user_text, _searched(user_text), user_text.words.plain.split(), operator="and"
+    """A search for one document that has all the words as they were typed."""
+    return _counting(_requiring(search, user_text, user_text.words.plain.split(), type="phrase"), 1)
+
+
+def _is_one(text: str) -> bool:
+    return len(tokenize(text)) == 1
+
+
+def _is_wide(user_text: UserText, text: str) -> bool:
+    """Whether a full check might pass the engine's limit on clauses, which counts each word in each field."""
+    # A pattern also stands for fields that are not text.
+    fields = sum(
+        max(len(names), len(user_text.schema.fields) * any(e[:1] == "*" for e in clause.fields or "*"))
+        for clause, names in user_text.clauses
     )
-    return _fetching(search, {}, 1, ())
+    return fields * (3 * len(tokenize(text)) + 4) > _MAX_CLAUSES
+
+
+def _lean(search: Json, user_text: UserText, text: str, required: list[str], how: dict[str, str]) -> Json:
+    """With about as many clauses as the caller's own search. Where any word will do, one stands for all."""
+    if not (user_text.any_word_is_enough and (tokens := tokenize(required[0]))):
+        return _requiring(rewritten(search, user_text, text), user_text, required * ("type" in how), **how)
+    search = rewritten(search, user_text, user_text.words.swapped_for(tokens[0].text))
+    return _requiring(search, user_text, [each for each in required if each != tokens[0].text], **how)
+
+
+def _counting(search: Json, documents: int) -> bytes:
+    """A body whose page is empty unless there are so many hits."""
+    return _fetching({**search, "from": documents - 1} if documents > 1 else search, {}, 1, ())
 
 
 def _searched(user_text: UserText) -> dict[tuple[JsonPath, ...], list[str]]:
@@ -85,14 +129,9 @@ def _searched(user_text: UserText) -> dict[tuple[JsonPath, ...], list[str]]:
     return fields
 
 
-def _requiring(
-    search: Json,
-    user_text: UserText,
-    fields: dict[tuple[JsonPath, ...], list[str]],
-    words: list[str],
-    **how: str,
-) -> Json:
+def _requiring(search: Json, user_text: UserText, words: list[str], **how: str) -> Json:
     """Add a filter for each word, as a hit for `red kettle` may have the two words in different fields."""
+    fields = _searched(user_text)
     for clause, _ in user_text.clauses if words else ():
         names = fields[clause.place.joins]
         each = [_match(word, names, zero_terms_query="all", **how) for word in words]

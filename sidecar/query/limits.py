@@ -27,6 +27,9 @@ MAX_CHECK_BYTES = 8 << 20
 MAX_EMPTY_ITEMS = 32
 """Empty searches of one `_msearch` that are corrected."""
 
+MAX_RECORDED_ITEMS = 4
+"""The first searches of one `_msearch`, which are counted and reach the journal."""
+
 MAX_INDEX_LENGTH = 4096
 """Characters in a search's list of indices, commas included."""
 

@@ -10,6 +10,7 @@ import regex
 
 from sidecar.cluster.connection import Json
 from sidecar.text.fold import normal
+from sidecar.text.markup import without_markup
 from sidecar.text.scripts import UNBOUNDED
 
 INNER_HITS = "didyoumean"
@@ -21,7 +22,13 @@ _INSIDE_A_WORD = regex.compile(rf"(?V1)(?<={_IN_WORD})(?={_IN_WORD})")
 
 def holds(text: str, word: str) -> bool:
     """`word` is normal already. `usb` is in `USB风扇`, and `sheet` is not in `sheets`."""
-    text = normal(text)
+    if _stands_in(normal(text), word):
+        return True
+    # The field may be HTML, which the analyzer has stripped.
+    return ("&" in text or "<" in text) and _stands_in(normal(without_markup(text)), word)
+
+
+def _stands_in(text: str, word: str) -> bool:
     start = text.find(word)
     while start >= 0:
         if not (_INSIDE_A_WORD.match(text, start) or _INSIDE_A_WORD.match(text, start + len(word))):

@@ -9,7 +9,7 @@ from sidecar.cluster.connection import Json
 
 _DECIDE_THE_HITS = {
     "query", "post_filter", "min_score", "runtime_mappings", "derived", "indices_boost", "pit",
-    "search_pipeline", "ext",
+    "search_pipeline", "ext", "retriever",
 }  # fmt: skip
 _SHAPE_THE_REPLY = {
     "from", "size", "search_after", "sort", "collapse", "rescore", "aggs", "aggregations", "highlight",
@@ -33,7 +33,8 @@ class SearchBody:
     """The parts of the body that decide which documents match."""
     suggesters: Json
     replaceable: bool
-    """Whether a correction's hits may replace its own. They never may for a scroll or a delete-by-query."""
+    """Whether a correction's hits may replace its own. They never may for a scroll, a delete-by-query or a
+    retriever."""
 
     def may_show(self, name: str) -> bool:
         """Whether suggestions may go under this name: it is unused, or is the caller's phrase suggester."""
@@ -61,10 +62,10 @@ def read_search(body: bytes, params: Mapping[str, str], *, total_unknown: bool =
     if "search_pipeline" in params:
         kept["search_pipeline"] = params["search_pipeline"]
     _drop_ubi(kept)
-    if "query" not in kept:
+    if ("query" in kept) == ("retriever" in kept):
         return None
     versions = params.get("seq_no_primary_term", search.get("seq_no_primary_term", False))
-    replaceable = "scroll" not in params and versions in (False, "false")
+    replaceable = "query" in kept and "scroll" not in params and versions in (False, "false")
     return SearchBody(kept, own if isinstance(own := search.get("suggest"), dict) else {}, replaceable)
 
 

@@ -4,6 +4,8 @@ becoming syntax. Only tokens and their scope are needed, so this is no full pars
 import re
 from dataclasses import dataclass, replace
 
+_MOST_BRACKETS = 4
+
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
@@ -100,6 +102,22 @@ def parse(text: str, dialect: Dialect) -> Parsed:
                 groups.pop()
             (field, negated), bound = groups[-1], False
     return Parsed(tuple(spans), tuple(rest))
+
+
+def unbracketed(text: str, dialect: Dialect) -> str:
+    """Without the parentheses round the whole of it, which an application such as Haystack adds."""
+    for _ in range(_MOST_BRACKETS):
+        if not (text.startswith("(") and text.endswith(")")):
+            break
+        depth = 0
+        for token in dialect.token.finditer(text):
+            depth += (token.lastgroup == "open") - (token.lastgroup == "close")
+            if not depth:
+                break
+        if depth or token.end() < len(text):
+            break
+        text = text[1:-1]
+    return text
 
 
 def escape(text: str, dialect: Dialect, *, quoted: bool, starts_term: bool) -> str:

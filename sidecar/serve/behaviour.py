@@ -8,6 +8,7 @@ from typing import Any
 
 from sidecar.cluster.mapping import matches
 from sidecar.correct.suggestion import Codes, Policy
+from sidecar.correct.visibility import Trigger as Trigger
 from sidecar.errors import UserError
 
 
@@ -20,12 +21,6 @@ class Mode(Enum):
     REPLACE = "replace"
 
 
-class Trigger(Enum):
-    ZERO_HITS = "zero-hits"
-    ALL_WORDS = "all-words"
-    """A search also counts as empty when no document matches all its words."""
-
-
 @dataclass(frozen=True, slots=True)
 class Behaviour:
     mode: Mode = Mode.SUGGEST
@@ -33,6 +28,8 @@ class Behaviour:
     trigger: Trigger = Trigger.ZERO_HITS
     suggester: str = "did_you_mean"
     codes: Codes = Codes.KEEP
+    words_in_filter: tuple[str, ...] = ()
+    """The fields on which a full-text filter holds the user's words."""
     recorded: bool = True
 
     @staticmethod
@@ -46,6 +43,7 @@ class Behaviour:
             min((one.trigger for one in each), key=list(Trigger).index),
             each[0].suggester,
             min((one.codes for one in each), key=list(Codes).index),
+            tuple(name for name in each[0].words_in_filter if all(name in e.words_in_filter for e in each)),
         )
 
     def asked(self, header: str) -> "Behaviour":
@@ -61,7 +59,8 @@ class Behaviour:
 @dataclass(frozen=True, slots=True)
 class Behaviours:
     rules: Sequence[tuple[str, str, Any]] = ()
-    """An index pattern, a field of Behaviour and its value. A later rule beats an earlier one."""
+    """An index pattern, a field of Behaviour and its value. A later rule beats an earlier one, or adds
+    to its fields."""
 
     @classmethod
     def parse(cls, **options: Sequence[str] | None) -> "Behaviours":
@@ -75,13 +74,11 @@ class Behaviours:
 
     def of(self, names: Collection[str]) -> Behaviour:
         """For the index that goes by these names."""
-        return Behaviour(
-            **{
-                field: value
-                for pattern, field, value in self.rules
-                if not pattern or any(matches(pattern, name) for name in names)
-            }
-        )
+        values: dict[str, Any] = {}
+        for pattern, field, value in self.rules:
+            if not pattern or any(matches(pattern, name) for name in names):
+                values[field] = values.get(field, ()) + value if isinstance(value, tuple) else value
+        return Behaviour(**values)
 
     def named(self) -> list[str]:
         return [pattern for pattern, _, _ in self.rules if pattern]
@@ -104,10 +101,18 @@ def _suggester(text: str) -> str:
     return text
 
 
+def _fields(text: str) -> tuple[str, ...]:
+    names = tuple(name.strip() for name in text.split(","))
+    if not all(name.strip("*") for name in names):
+        raise UserError("--words-in-filter takes the name of a field, as in products=search")
+    return names
+
+
 _READERS: dict[str, Callable[[str], object]] = {
     "mode": _choice(Mode),
     "codes": _choice(Codes),
     "policy": _choice(Policy),
     "trigger": _choice(Trigger),
     "suggester": _suggester,
+    "words_in_filter": _fields,
 }

@@ -20,7 +20,7 @@ KEYS = """
     multi_match combined_fields query_string simple_query_string dis_max queries function_score script_score
     boosting positive pinned organic nested path inner_hits has_child type fields default_field operator
     default_operator title minimum_should_match fuzziness slop flags size from suggest ext post_filter
-    min_score did_you_mean
+    min_score did_you_mean hybrid common constant_score retriever standard rrf retrievers
 """.split()
 PIECES = ["walet", "篮牙", "ﾊﾞｯｸﾞｱｯﾌﾟ", "😀", "e\u0301", "\ud800", "title", "and", "OR", *' :"()\\*~^-|/']
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
@@ -49,6 +49,7 @@ LEAVES = st.one_of(
 JOINTS = [
     ("bool", "must"),
     ("bool", "should"),
+    ("bool", "filter"),
     ("dis_max", "queries"),
     ("function_score", "query"),
     ("nested", "query"),
@@ -69,10 +70,13 @@ QUERIES = st.recursive(
 @given(QUERIES | VALUES, st.just({}) | OPTIONS, st.booleans())
 def test_any_search_is_answered(query, more, has_hits):
     scope = Scope(
-        [CORRECTOR], NO_RULES, Schema.of([]), Behaviour(mode=Mode.REPLACE, trigger=Trigger.ALL_WORDS)
+        [CORRECTOR],
+        NO_RULES,
+        Schema.of([]),
+        Behaviour(mode=Mode.REPLACE, trigger=Trigger.FEW_HITS, words_in_filter=("title",)),
     )
     body = json.dumps({**more, "query": query}).encode()
-    response = rescue(pb.RescueRequest(index="shop", body=body, has_hits=has_hits), scope)
+    response = rescue(pb.RescueRequest(index="shop", body=body, has_hits=has_hits, asks_left=1), scope)
     assert len(response.candidates) <= 3
     for candidate in response.candidates:
         assert all(0 <= edit.start <= edit.end <= len(response.text) for edit in candidate.suggestion.edits)

@@ -9,10 +9,10 @@ from support import match
 
 from sidecar.cluster.schema import Schema
 from sidecar.correct.suggestion import Edit, Matching, Suggestion, apply_edits
-from sidecar.correct.visibility import Premise
+from sidecar.correct.visibility import Prefixes, Premise
 from sidecar.query import checks, syntax
 from sidecar.query.search import read_search
-from sidecar.query.user_text import user_texts
+from sidecar.query.user_text import fields_in_filter, user_texts
 
 MAPPING = {"properties": {"title": {"type": "text"}, "body": {"type": "text"}, "tenant": {"type": "keyword"}}}
 SCHEMA = Schema.of([{"mappings": MAPPING, "settings": {}}])
@@ -36,9 +36,11 @@ def nest(depth):
         {"combined_fields": {"query": "walet", "fields": ["title", "body"]}},
         {"query_string": {"query": "walet"}},
         {"simple_query_string": {"query": "walet"}},
-        {"match_phrase_prefix": {"title": "walet le"}},
-        {"match_bool_prefix": {"title": {"query": "walet le"}}},
-        {"multi_match": {"query": "walet le", "type": "bool_prefix"}},
+        {"match_phrase_prefix": {"title": "walet"}},
+        {"match_bool_prefix": {"title": {"query": "walet"}}},
+        {"common": {"title": {"query": "walet"}}},
+        {"query_string": {"query": "((walet))"}},
+        {"hybrid": {"queries": [{"neural": {"vector": {"query_text": "walet"}}}, TYPO]}},
         {"bool": {"should": [TYPO, {"match_phrase": {"body": "walet"}}]}},
         {"bool": {"must": TYPO, "filter": match("acme", "body"), "must_not": [match("used")]}},
         {"bool": {"must": [match("acme", "tenant"), {"term": {"body": "red"}}, TYPO]}},
@@ -60,7 +62,6 @@ def test_the_text_is_found(query):
         {"constant_score": {"filter": TYPO}},
         {"term": {"title": "walet"}},
         {"match": {"title": 7}},
-        {"match_phrase_prefix": {"title": "wal"}},
         match("walet", "tenant"),
         match("w" * 5000),
         nest(40),
@@ -77,10 +78,67 @@ def test_without_a_mapping_two_texts_are_ambiguous():
 
 
 def test_prefix_queries():
-    assert plain({"match_phrase_prefix": {"title": "篮牙耳机pr"}}) == ["篮牙耳机"]
-    assert plain({"match_phrase_prefix": {"title": "篮牙耳机"}}) == ["篮牙耳机"]
-    both = [{kind: {"title": "red walet"}} for kind in ("match", "match_phrase_prefix")]
-    assert plain({"bool": {"should": both}}) == ["red", "red walet"]
+    def reach(*kinds):
+        query = {"bool": {"should": [{kind: {"title": "red walet"}} for kind in kinds]}}
+        return user_texts({"query": query}, SCHEMA)[0].reach[:2]
+
+    assert reach("match") == (Prefixes.NONE, False)
+    assert reach("match_phrase_prefix") == (Prefixes.LAST, True)
+    assert reach("match", "match_bool_prefix") == (Prefixes.LAST, False)
+
+
+STANDARD, KNN = {"standard": {"query": TYPO, "filter": match("acme", "body")}}, {"knn": {"field": "vector"}}
+
+
+@pytest.mark.parametrize(
+    "retriever",
+    [
+        STANDARD,
+        {"rrf": {"retrievers": [KNN, STANDARD]}},
+        {"linear": {"retrievers": [{"retriever": KNN}, {"retriever": STANDARD, "weight": 2}]}},
+        {"text_similarity_reranker": {"retriever": {"rrf": {"retrievers": [STANDARD, KNN]}}}},
+    ],
+)
+def test_a_retrievers_text_is_rewritten_and_the_rest_kept(retriever):
+    search = read_search(json.dumps({"retriever": retriever}).encode(), {})
+    [user_text] = user_texts(search.deciding, SCHEMA)
+    fixed = checks.rewritten(search.deciding, user_text, "wallet")
+    assert json.dumps(fixed) == json.dumps({"retriever": retriever}).replace("walet", "wallet")
+    assert not search.replaceable
+
+
+@pytest.mark.parametrize(
+    ("in_filter", "named", "is_rewritten", "advice"),
+    [
+        (match("walet", "body"), [], False, ["body"]),
+        (match("walet", "body"), ["body"], True, []),
+        (match("walet", "body.plain"), ["body"], True, []),
+        (match("walet", "tenant"), ["tenant"], False, []),
+        ({"multi_match": {"query": "walet", "fields": ["title", "body^2"]}}, ["body"], False, ["title"]),
+        ({"bool": {"must_not": match("walet", "body")}}, ["body"], False, []),
+        (match("acme", "body"), ["title"], False, []),
+    ],
+)
+def test_a_filter_is_rewritten_only_on_the_named_fields(in_filter, named, is_rewritten, advice):
+    search = {"query": {"bool": {"must": TYPO, "filter": in_filter}}}
+    fixed = checks.rewritten(search, user_texts(search, SCHEMA, named)[0], "wallet")
+    assert (fixed["query"]["bool"]["filter"] != in_filter) is is_rewritten
+    assert fields_in_filter(search, SCHEMA, named) == advice
+
+
+@pytest.mark.parametrize(
+    ("fixed", "words"),
+    [
+        ("red key bored", ["red", "key", "bored"]),
+        ("red keyboard", ["red", "keyboard", "keyboard"]),
+        ("r ed key board", ["r ed", "key", "board"]),
+    ],
+)
+def test_a_text_split_into_words_is_joined_and_put_back(fixed, words):
+    search = {"query": {"bool": {"must": [*map(match, ["red", "key", "board"])]}}}
+    [user_text] = user_texts(search, SCHEMA)
+    assert user_text.words.typed == "red key board"
+    assert checks.rewritten(search, user_text, fixed) == {"query": {"bool": {"must": [*map(match, words)]}}}
 
 
 @pytest.mark.parametrize(

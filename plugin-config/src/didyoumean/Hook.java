@@ -54,7 +54,7 @@ final class Hook {
             return;
         }
         boolean empty = isEmpty(response);
-        if (!asked.equalsIgnoreCase("test")) {
+        if (search.recorded() && !asked.equalsIgnoreCase("test")) {
             reporter.count(index, empty);
         }
         Sidecar.Connection connection = empty || reporter.isWatched(index) ? sidecar.pick() : null;

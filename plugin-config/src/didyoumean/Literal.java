@@ -1,11 +1,16 @@
 package didyoumean;
 
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.lucene.analysis.charfilter.HTMLStripCharFilter;
 import org.apache.lucene.util.UnicodeUtil;
 import org.opensearch.search.SearchHit;
 import org.opensearch.search.SearchHits;
@@ -74,7 +79,22 @@ final class Literal {
         }
     }
 
-    private static boolean holds(String original, String word) {
+    /** HTML is read both ways. */
+    private static boolean holds(String text, String word) {
+        return standsIn(text, word) || (text.contains("&") || text.contains("<")) && standsIn(withoutMarkup(text), word);
+    }
+
+    private static String withoutMarkup(String text) {
+        StringWriter plain = new StringWriter();
+        try (HTMLStripCharFilter stripped = new HTMLStripCharFilter(new StringReader(text))) {
+            stripped.transferTo(plain);
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+        return plain.toString();
+    }
+
+    private static boolean standsIn(String original, String word) {
         String folded = Normalizer.normalize(original, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
         String text = word.contains(" ") ? SPACE.matcher(folded).replaceAll(" ") : folded;
         for (int start = text.indexOf(word); start >= 0; start = text.indexOf(word, start + 1)) {

@@ -31,6 +31,7 @@ final class Rescue {
 
     private final Hook hook;
     private final SearchRequest request;
+    private final boolean recorded;
     private final SearchResponse original;
     private final ActionListener<SearchResponse> listener;
     private final Caller caller;
@@ -42,6 +43,7 @@ final class Rescue {
     Rescue(Hook hook, UserSearch search, SearchResponse response, ActionListener<SearchResponse> listener) {
         this.hook = hook;
         this.request = search.request();
+        this.recorded = search.recorded();
         this.original = response;
         this.listener = listener;
         caller = new Caller(hook, search);
@@ -64,6 +66,7 @@ final class Rescue {
                 "params", request.scroll() == null ? List.of() : List.of(Map.of("key", "scroll", "value", "yes")),
                 "total_unknown", original.getHits().getTotalHits() == null,
                 "has_hits", !Hook.isEmpty(original),
+                "unrecorded", !recorded,
                 "asked_mode", askedMode);
         return ask(connection, question, List.of(), MAX_ASKS - 1);
     }

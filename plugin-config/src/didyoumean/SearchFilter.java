@@ -1,9 +1,11 @@
 package didyoumean;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.logging.log4j.LogManager;
 import org.opensearch.action.ActionRequest;
 import org.opensearch.action.search.MultiSearchRequest;
@@ -25,6 +27,8 @@ final class SearchFilter implements ActionFilter {
     static final String WANTED = "didyoumean.wanted";
 
     private static final String CHECK_GROUP = "didyoumean-check";
+    /** Of one `_msearch`, so that one client cannot fill the report. */
+    private static final int MAX_RECORDED_ITEMS = 4;
     private static final String SEARCH = "org.opensearch.action.search.TransportSearchAction";
     private static final Set<String> REST_SEARCHES = Set.of(
             "org.opensearch.rest.action.search.RestSearchAction",
@@ -36,8 +40,8 @@ final class SearchFilter implements ActionFilter {
     private final ClusterService cluster;
     private final Installed installed;
     private final ThreadContext context;
-    /** The tasks of the users' `_msearch` requests that are running. Their items start later, on other threads. */
-    private final Set<TaskId> multiSearches = ConcurrentHashMap.newKeySet();
+    /** The users' running `_msearch` tasks, and how many items each has started. They start later, on other threads. */
+    private final Map<TaskId, AtomicInteger> multiSearches = new ConcurrentHashMap<>();
 
     SearchFilter(Hook hook, ClusterService cluster, Installed installed) {
         this.hook = hook;
@@ -59,7 +63,7 @@ final class SearchFilter implements ActionFilter {
             ActionFilterChain<Request, Response> chain) {
         if (request instanceof MultiSearchRequest && comesFromRest()) {
             TaskId id = new TaskId(cluster.localNode().getId(), task.getId());
-            multiSearches.add(id);
+            multiSearches.put(id, new AtomicInteger());
             chain.proceed(task, action, request, ActionListener.runBefore(listener, () -> multiSearches.remove(id)));
         } else if (request instanceof SearchRequest search && action.equals(SearchAction.NAME)) {
             // An item of an `_msearch` inherits the context of an earlier one.
@@ -74,7 +78,9 @@ final class SearchFilter implements ActionFilter {
 
     private ActionListener<SearchResponse> watch(SearchRequest request, ActionListener<SearchResponse> listener) {
         try {
-            UserSearch search = isUsers(request) ? UserSearch.of(request, context) : null;
+            AtomicInteger items = multiSearches.get(request.getParentTask());
+            boolean recorded = items == null || items.incrementAndGet() <= MAX_RECORDED_ITEMS;
+            UserSearch search = isUsers(request) ? UserSearch.of(request, context, recorded) : null;
             if (search == null) {
                 return listener;
             }
@@ -99,7 +105,7 @@ final class SearchFilter implements ActionFilter {
                 || request.source().stats() != null && request.source().stats().contains(CHECK_GROUP)) {
             return false;
         }
-        return request.getParentTask().isSet() ? multiSearches.contains(request.getParentTask()) : comesFromRest();
+        return request.getParentTask().isSet() ? multiSearches.containsKey(request.getParentTask()) : comesFromRest();
     }
 
     /**

@@ -15,11 +15,11 @@ import org.opensearch.search.builder.SearchSourceBuilder;
  * search in place, and the engine empties an inline pipeline as it reads it.
  */
 record UserSearch(
-        SearchRequest request, Map<String, Object> inlinePipeline, String askedMode,
+        SearchRequest request, Map<String, Object> inlinePipeline, String askedMode, boolean recorded,
         Supplier<ThreadContext.StoredContext> context) {
 
     /** Null if the user's query cannot be told from what the security plugin added. */
-    static UserSearch of(SearchRequest request, ThreadContext context) {
+    static UserSearch of(SearchRequest request, ThreadContext context, boolean recorded) {
         QueryBuilder query = request.source().query();
         if (FilterLevelSecurity.hasRun(context) && (query = FilterLevelSecurity.usersQuery(query)) == null) {
             return null;
@@ -29,6 +29,7 @@ record UserSearch(
                 new SearchRequest(request).source(source.searchPipelineSource(null)).pipeline(request.pipeline()),
                 copy(request.source().searchPipelineSource()),
                 Objects.requireNonNullElse(context.getHeader(Hook.MODE_HEADER), "").strip(),
+                recorded,
                 context.newRestorableContext(false));
     }
 

@@ -60,7 +60,8 @@ class CorrectionService(DidYouMeanServiceServicer):
 
         def rescue(scope: Scope) -> pb.RescueResponse:
             response = answers.rescue(request, scope)
-            receipts.issue(self._journal, request, response, scope)
+            if not request.unrecorded:
+                receipts.issue(self._journal, request, response, scope)
             return response
 
         answer = await self._answer("Rescue", context, request.index, request.asked_mode, rescue)

@@ -65,6 +65,7 @@ class Scopes:
             policy=target.behaviour.policy.value,
             trigger=target.behaviour.trigger.value,
             suggester=target.behaviour.suggester,
+            words_in_filter=target.behaviour.words_in_filter,
             redis=bool(self._settings.redis_url),
             lists_trouble=self._lists.problem,
             snapshot_troubles=self._snapshots.troubles(target),
@@ -83,4 +84,4 @@ class Scopes:
         return status
 
     def _is_watched(self, target: Target) -> bool:
-        return target.behaviour.trigger is Trigger.ALL_WORDS and bool(self._snapshots.find(target))
+        return target.behaviour.trigger is not Trigger.ZERO_HITS and bool(self._snapshots.find(target))

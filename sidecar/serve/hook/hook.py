@@ -8,7 +8,7 @@ from functools import partial
 import msgspec
 
 from sidecar.query import msearch
-from sidecar.query.limits import MAX_EMPTY_ITEMS
+from sidecar.query.limits import MAX_EMPTY_ITEMS, MAX_RECORDED_ITEMS
 from sidecar.query.replies import emptiness, is_complete, starts_with_hits
 from sidecar.serve.hook.caller import Caller
 from sidecar.serve.hook.rescue import Ask, CallerSearch, Rescue, failing_open
@@ -49,7 +49,8 @@ class Hook:
             return None
         wanted: dict[int, CallerSearch] = {}
         for number, (lines, item) in enumerate(zip(searches, items, strict=True)):
-            if (search := self._wanted(route, *lines, item)) and len(wanted) < MAX_EMPTY_ITEMS:
+            search = self._wanted(route, *lines, item, recorded=number < MAX_RECORDED_ITEMS)
+            if search and len(wanted) < MAX_EMPTY_ITEMS:
                 wanted[number] = search
         results = await caller.each(partial(self._one, route, caller, deadline), wanted.values())
         for number, rescued in zip(wanted, results, strict=True):
@@ -58,15 +59,16 @@ class Hook:
         return msearch.with_items(reply, items) if any(results) else None
 
     def _wanted(
-        self, route: Route, line: bytes, body: bytes, reply: bytes | msgspec.Raw
+        self, route: Route, line: bytes, body: bytes, reply: bytes | msgspec.Raw, *, recorded: bool = True
     ) -> CallerSearch | None:
         header = msearch.check_header(route.params, line)
         index, empty = msearch.named_indices(header) or route.index, emptiness(reply)
         if not (empty or starts_with_hits(memoryview(reply)) or is_complete(reply)):
             return None
-        self._count(route, index, empty=bool(empty))
+        if recorded:
+            self._count(route, index, empty=bool(empty))
         if empty or (index in self._tally.watched and is_complete(reply)):
-            return CallerSearch(index, header, body, reply, empty)
+            return CallerSearch(index, header, body, reply, empty, recorded)
         return None
 
     def _count(self, route: Route, index: str, *, empty: bool) -> None:

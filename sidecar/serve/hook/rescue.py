@@ -39,6 +39,7 @@ class CallerSearch:
     body: bytes
     reply: bytes | msgspec.Raw
     emptiness: Emptiness | None
+    recorded: bool = True
 
 
 @contextmanager
@@ -69,6 +70,7 @@ class Rescue:
             total_unknown=search.emptiness is Emptiness.UNCOUNTED,
             has_hits=search.emptiness is None,
             asked_mode=self._route.asked_mode,
+            unrecorded=not search.recorded,
             asks_left=MAX_ASKS - 1,
         )
         checks = Checks(self._searches.run)

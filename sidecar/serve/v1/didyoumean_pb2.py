@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!sidecar/serve/v1/didyoumean.proto\x12\rdidyoumean.v1\"X\n\x0e\x43orrectRequest\x12\r\n\x05index\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12)\n\x08matching\x18\x03 \x01(\x0e\x32\x17.didyoumean.v1.Matching\"A\n\x0f\x43orrectResponse\x12.\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x19.didyoumean.v1.Suggestion\"~\n\nSuggestion\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\"\n\x05\x65\x64its\x18\x04 \x03(\x0b\x32\x13.didyoumean.v1.Edit\x12\r\n\x05words\x18\x05 \x03(\t\x12\x10\n\x08low_risk\x18\x06 \x01(\x08\"7\n\x04\x45\x64it\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\x12\x13\n\x0breplacement\x18\x03 \x01(\t\"\xfe\x01\n\rRescueRequest\x12\r\n\x05index\x18\x01 \x01(\t\x12\x0c\n\x04\x62ody\x18\x02 \x01(\x0c\x12\x38\n\x06params\x18\x03 \x03(\x0b\x32(.didyoumean.v1.RescueRequest.ParamsEntry\x12\x15\n\rtotal_unknown\x18\x04 \x01(\x08\x12\x10\n\x08has_hits\x18\x05 \x01(\x08\x12\x12\n\nasked_mode\x18\x06 \x01(\t\x12\x11\n\tasks_left\x18\x07 \x01(\r\x12\x17\n\x0f\x66\x61iled_premises\x18\x08 \x03(\t\x1a-\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xf0\x01\n\x0eRescueResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06length\x18\x02 \x01(\r\x12,\n\ncandidates\x18\x03 \x03(\x0b\x32\x18.didyoumean.v1.Candidate\x12\x11\n\tsuggester\x18\x04 \x01(\t\x12\x15\n\rmust_be_empty\x18\x05 \x01(\x0c\x12/\n\x0breplacement\x18\x06 \x01(\x0b\x32\x1a.didyoumean.v1.Replacement\x12\x0f\n\x07receipt\x18\x07 \x01(\x0c\x12&\n\x08premises\x18\x08 \x03(\x0b\x32\x14.didyoumean.v1.Check\"/\n\x0bReplacement\x12\r\n\x05query\x18\x01 \x01(\x0c\x12\x11\n\tsuggester\x18\x02 \x01(\t\"u\n\tCandidate\x12-\n\nsuggestion\x18\x01 \x01(\x0b\x32\x19.didyoumean.v1.Suggestion\x12\x13\n\x0bhighlighted\x18\x02 \x01(\t\x12$\n\x06\x63hecks\x18\x03 \x03(\x0b\x32\x14.didyoumean.v1.Check\"z\n\x05\x43heck\x12\x0c\n\x04word\x18\x01 \x01(\t\x12(\n\x08\x61ttempts\x18\x02 \x03(\x0b\x32\x16.didyoumean.v1.Attempt\x12(\n\x08\x66\x61llback\x18\x03 \x01(\x0b\x32\x16.didyoumean.v1.Attempt\x12\x0f\n\x07premise\x18\x04 \x01(\t\"C\n\x07\x41ttempt\x12\x0c\n\x04\x62ody\x18\x01 \x01(\x0c\x12\x11\n\tfull_page\x18\x02 \x01(\r\x12\x17\n\x0fmax_reply_bytes\x18\x03 \x01(\r\"_\n\rReportRequest\x12$\n\x06\x63ounts\x18\x01 \x03(\x0b\x32\x14.didyoumean.v1.Count\x12(\n\x08outcomes\x18\x02 \x03(\x0b\x32\x16.didyoumean.v1.Outcome\"7\n\x05\x43ount\x12\r\n\x05index\x18\x01 \x01(\t\x12\x10\n\x08searches\x18\x02 \x01(\r\x12\r\n\x05\x65mpty\x18\x03 \x01(\r\"O\n\x07Outcome\x12\x0f\n\x07receipt\x18\x01 \x01(\x0c\x12\x0e\n\x06passed\x18\x02 \x03(\r\x12\x11\n\tfirst_hit\x18\x03 \x01(\t\x12\x10\n\x08replaced\x18\x04 \x01(\x08\"!\n\x0eReportResponse\x12\x0f\n\x07watched\x18\x01 \x03(\t\"\x1e\n\rStatusRequest\x12\r\n\x05index\x18\x01 \x01(\t\"\xc5\x01\n\x0eStatusResponse\x12\x30\n\tsnapshots\x18\x01 \x03(\x0b\x32\x1d.didyoumean.v1.SnapshotStatus\x12\x0c\n\x04mode\x18\x02 \x01(\t\x12\x0e\n\x06policy\x18\x03 \x01(\t\x12\x0f\n\x07trigger\x18\x04 \x01(\t\x12\x11\n\tsuggester\x18\x05 \x01(\t\x12\r\n\x05redis\x18\x06 \x01(\x08\x12\x15\n\rlists_trouble\x18\x07 \x01(\t\x12\x19\n\x11snapshot_troubles\x18\x08 \x03(\t\"\x9c\x01\n\x0eSnapshotStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tdocuments\x18\x02 \x01(\x04\x12\x13\n\x0b\x61ge_seconds\x18\x03 \x01(\x01\x12\x0e\n\x06\x64\x65vice\x18\x04 \x01(\t\x12\x17\n\x0frefresh_trouble\x18\x05 \x01(\t\x12\x16\n\x0emodels_trouble\x18\x06 \x01(\t\x12\x13\n\x0bmodel_calls\x18\x07 \x01(\x04*h\n\x08Matching\x12\x18\n\x14MATCHING_UNSPECIFIED\x10\x00\x12\x16\n\x12MATCHING_ALL_WORDS\x10\x01\x12\x15\n\x11MATCHING_ANY_WORD\x10\x02\x12\x13\n\x0fMATCHING_PHRASE\x10\x03\x32\xb2\x02\n\x11\x44idYouMeanService\x12H\n\x07\x43orrect\x12\x1d.didyoumean.v1.CorrectRequest\x1a\x1e.didyoumean.v1.CorrectResponse\x12\x45\n\x06Rescue\x12\x1c.didyoumean.v1.RescueRequest\x1a\x1d.didyoumean.v1.RescueResponse\x12\x45\n\x06Report\x12\x1c.didyoumean.v1.ReportRequest\x1a\x1d.didyoumean.v1.ReportResponse\x12\x45\n\x06Status\x12\x1c.didyoumean.v1.StatusRequest\x1a\x1d.didyoumean.v1.StatusResponseB\x11\n\rdidyoumean.v1P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!sidecar/serve/v1/didyoumean.proto\x12\rdidyoumean.v1\"X\n\x0e\x43orrectRequest\x12\r\n\x05index\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12)\n\x08matching\x18\x03 \x01(\x0e\x32\x17.didyoumean.v1.Matching\"A\n\x0f\x43orrectResponse\x12.\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x19.didyoumean.v1.Suggestion\"~\n\nSuggestion\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\"\n\x05\x65\x64its\x18\x04 \x03(\x0b\x32\x13.didyoumean.v1.Edit\x12\r\n\x05words\x18\x05 \x03(\t\x12\x10\n\x08low_risk\x18\x06 \x01(\x08\"7\n\x04\x45\x64it\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\x12\x13\n\x0breplacement\x18\x03 \x01(\t\"\xa3\x02\n\rRescueRequest\x12\r\n\x05index\x18\x01 \x01(\t\x12\x0c\n\x04\x62ody\x18\x02 \x01(\x0c\x12\x38\n\x06params\x18\x03 \x03(\x0b\x32(.didyoumean.v1.RescueRequest.ParamsEntry\x12\x15\n\rtotal_unknown\x18\x04 \x01(\x08\x12\x10\n\x08has_hits\x18\x05 \x01(\x08\x12\x12\n\nasked_mode\x18\x06 \x01(\t\x12\x11\n\tasks_left\x18\x07 \x01(\r\x12\x17\n\x0f\x66\x61iled_premises\x18\x08 \x03(\t\x12\x12\n\nunrecorded\x18\t \x01(\x08\x12\x0f\n\x07trigger\x18\n \x01(\t\x1a-\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xf0\x01\n\x0eRescueResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06length\x18\x02 \x01(\r\x12,\n\ncandidates\x18\x03 \x03(\x0b\x32\x18.didyoumean.v1.Candidate\x12\x11\n\tsuggester\x18\x04 \x01(\t\x12\x15\n\rmust_be_empty\x18\x05 \x01(\x0c\x12/\n\x0breplacement\x18\x06 \x01(\x0b\x32\x1a.didyoumean.v1.Replacement\x12\x0f\n\x07receipt\x18\x07 \x01(\x0c\x12&\n\x08premises\x18\x08 \x03(\x0b\x32\x14.didyoumean.v1.Check\"/\n\x0bReplacement\x12\r\n\x05query\x18\x01 \x01(\x0c\x12\x11\n\tsuggester\x18\x02 \x01(\t\"u\n\tCandidate\x12-\n\nsuggestion\x18\x01 \x01(\x0b\x32\x19.didyoumean.v1.Suggestion\x12\x13\n\x0bhighlighted\x18\x02 \x01(\t\x12$\n\x06\x63hecks\x18\x03 \x03(\x0b\x32\x14.didyoumean.v1.Check\"z\n\x05\x43heck\x12\x0c\n\x04word\x18\x01 \x01(\t\x12(\n\x08\x61ttempts\x18\x02 \x03(\x0b\x32\x16.didyoumean.v1.Attempt\x12(\n\x08\x66\x61llback\x18\x03 \x01(\x0b\x32\x16.didyoumean.v1.Attempt\x12\x0f\n\x07premise\x18\x04 \x01(\t\"C\n\x07\x41ttempt\x12\x0c\n\x04\x62ody\x18\x01 \x01(\x0c\x12\x11\n\tfull_page\x18\x02 \x01(\r\x12\x17\n\x0fmax_reply_bytes\x18\x03 \x01(\r\"_\n\rReportRequest\x12$\n\x06\x63ounts\x18\x01 \x03(\x0b\x32\x14.didyoumean.v1.Count\x12(\n\x08outcomes\x18\x02 \x03(\x0b\x32\x16.didyoumean.v1.Outcome\"7\n\x05\x43ount\x12\r\n\x05index\x18\x01 \x01(\t\x12\x10\n\x08searches\x18\x02 \x01(\r\x12\r\n\x05\x65mpty\x18\x03 \x01(\r\"O\n\x07Outcome\x12\x0f\n\x07receipt\x18\x01 \x01(\x0c\x12\x0e\n\x06passed\x18\x02 \x03(\r\x12\x11\n\tfirst_hit\x18\x03 \x01(\t\x12\x10\n\x08replaced\x18\x04 \x01(\x08\"!\n\x0eReportResponse\x12\x0f\n\x07watched\x18\x01 \x03(\t\"\x1e\n\rStatusRequest\x12\r\n\x05index\x18\x01 \x01(\t\"\xde\x01\n\x0eStatusResponse\x12\x30\n\tsnapshots\x18\x01 \x03(\x0b\x32\x1d.didyoumean.v1.SnapshotStatus\x12\x0c\n\x04mode\x18\x02 \x01(\t\x12\x0e\n\x06policy\x18\x03 \x01(\t\x12\x0f\n\x07trigger\x18\x04 \x01(\t\x12\x11\n\tsuggester\x18\x05 \x01(\t\x12\r\n\x05redis\x18\x06 \x01(\x08\x12\x15\n\rlists_trouble\x18\x07 \x01(\t\x12\x19\n\x11snapshot_troubles\x18\x08 \x03(\t\x12\x17\n\x0fwords_in_filter\x18\t \x03(\t\"\x9c\x01\n\x0eSnapshotStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tdocuments\x18\x02 \x01(\x04\x12\x13\n\x0b\x61ge_seconds\x18\x03 \x01(\x01\x12\x0e\n\x06\x64\x65vice\x18\x04 \x01(\t\x12\x17\n\x0frefresh_trouble\x18\x05 \x01(\t\x12\x16\n\x0emodels_trouble\x18\x06 \x01(\t\x12\x13\n\x0bmodel_calls\x18\x07 \x01(\x04*h\n\x08Matching\x12\x18\n\x14MATCHING_UNSPECIFIED\x10\x00\x12\x16\n\x12MATCHING_ALL_WORDS\x10\x01\x12\x15\n\x11MATCHING_ANY_WORD\x10\x02\x12\x13\n\x0fMATCHING_PHRASE\x10\x03\x32\xb2\x02\n\x11\x44idYouMeanService\x12H\n\x07\x43orrect\x12\x1d.didyoumean.v1.CorrectRequest\x1a\x1e.didyoumean.v1.CorrectResponse\x12\x45\n\x06Rescue\x12\x1c.didyoumean.v1.RescueRequest\x1a\x1d.didyoumean.v1.RescueResponse\x12\x45\n\x06Report\x12\x1c.didyoumean.v1.ReportRequest\x1a\x1d.didyoumean.v1.ReportResponse\x12\x45\n\x06Status\x12\x1c.didyoumean.v1.StatusRequest\x1a\x1d.didyoumean.v1.StatusResponseB\x11\n\rdidyoumean.v1P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,8 +34,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\rdidyoumean.v1P\001'
   _globals['_RESCUEREQUEST_PARAMSENTRY']._loaded_options = None
   _globals['_RESCUEREQUEST_PARAMSENTRY']._serialized_options = b'8\001'
-  _globals['_MATCHING']._serialized_start=1916
-  _globals['_MATCHING']._serialized_end=2020
+  _globals['_MATCHING']._serialized_start=1978
+  _globals['_MATCHING']._serialized_end=2082
   _globals['_CORRECTREQUEST']._serialized_start=52
   _globals['_CORRECTREQUEST']._serialized_end=140
   _globals['_CORRECTRESPONSE']._serialized_start=142
@@ -45,33 +45,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EDIT']._serialized_start=337
   _globals['_EDIT']._serialized_end=392
   _globals['_RESCUEREQUEST']._serialized_start=395
-  _globals['_RESCUEREQUEST']._serialized_end=649
-  _globals['_RESCUEREQUEST_PARAMSENTRY']._serialized_start=604
-  _globals['_RESCUEREQUEST_PARAMSENTRY']._serialized_end=649
-  _globals['_RESCUERESPONSE']._serialized_start=652
-  _globals['_RESCUERESPONSE']._serialized_end=892
-  _globals['_REPLACEMENT']._serialized_start=894
-  _globals['_REPLACEMENT']._serialized_end=941
-  _globals['_CANDIDATE']._serialized_start=943
-  _globals['_CANDIDATE']._serialized_end=1060
-  _globals['_CHECK']._serialized_start=1062
-  _globals['_CHECK']._serialized_end=1184
-  _globals['_ATTEMPT']._serialized_start=1186
-  _globals['_ATTEMPT']._serialized_end=1253
-  _globals['_REPORTREQUEST']._serialized_start=1255
-  _globals['_REPORTREQUEST']._serialized_end=1350
-  _globals['_COUNT']._serialized_start=1352
-  _globals['_COUNT']._serialized_end=1407
-  _globals['_OUTCOME']._serialized_start=1409
-  _globals['_OUTCOME']._serialized_end=1488
-  _globals['_REPORTRESPONSE']._serialized_start=1490
-  _globals['_REPORTRESPONSE']._serialized_end=1523
-  _globals['_STATUSREQUEST']._serialized_start=1525
-  _globals['_STATUSREQUEST']._serialized_end=1555
-  _globals['_STATUSRESPONSE']._serialized_start=1558
-  _globals['_STATUSRESPONSE']._serialized_end=1755
-  _globals['_SNAPSHOTSTATUS']._serialized_start=1758
-  _globals['_SNAPSHOTSTATUS']._serialized_end=1914
-  _globals['_DIDYOUMEANSERVICE']._serialized_start=2023
-  _globals['_DIDYOUMEANSERVICE']._serialized_end=2329
+  _globals['_RESCUEREQUEST']._serialized_end=686
+  _globals['_RESCUEREQUEST_PARAMSENTRY']._serialized_start=641
+  _globals['_RESCUEREQUEST_PARAMSENTRY']._serialized_end=686
+  _globals['_RESCUERESPONSE']._serialized_start=689
+  _globals['_RESCUERESPONSE']._serialized_end=929
+  _globals['_REPLACEMENT']._serialized_start=931
+  _globals['_REPLACEMENT']._serialized_end=978
+  _globals['_CANDIDATE']._serialized_start=980
+  _globals['_CANDIDATE']._serialized_end=1097
+  _globals['_CHECK']._serialized_start=1099
+  _globals['_CHECK']._serialized_end=1221
+  _globals['_ATTEMPT']._serialized_start=1223
+  _globals['_ATTEMPT']._serialized_end=1290
+  _globals['_REPORTREQUEST']._serialized_start=1292
+  _globals['_REPORTREQUEST']._serialized_end=1387
+  _globals['_COUNT']._serialized_start=1389
+  _globals['_COUNT']._serialized_end=1444
+  _globals['_OUTCOME']._serialized_start=1446
+  _globals['_OUTCOME']._serialized_end=1525
+  _globals['_REPORTRESPONSE']._serialized_start=1527
+  _globals['_REPORTRESPONSE']._serialized_end=1560
+  _globals['_STATUSREQUEST']._serialized_start=1562
+  _globals['_STATUSREQUEST']._serialized_end=1592
+  _globals['_STATUSRESPONSE']._serialized_start=1595
+  _globals['_STATUSRESPONSE']._serialized_end=1817
+  _globals['_SNAPSHOTSTATUS']._serialized_start=1820
+  _globals['_SNAPSHOTSTATUS']._serialized_end=1976
+  _globals['_DIDYOUMEANSERVICE']._serialized_start=2085
+  _globals['_DIDYOUMEANSERVICE']._serialized_end=2391
 # @@protoc_insertion_point(module_scope)

@@ -191,6 +191,8 @@ class RescueRequest(_message.Message):
     ASKED_MODE_FIELD_NUMBER: _builtins.int
     ASKS_LEFT_FIELD_NUMBER: _builtins.int
     FAILED_PREMISES_FIELD_NUMBER: _builtins.int
+    UNRECORDED_FIELD_NUMBER: _builtins.int
+    TRIGGER_FIELD_NUMBER: _builtins.int
     index: _builtins.str
     """What was searched, as the caller named it. Empty means all."""
     body: _builtins.bytes
@@ -203,6 +205,10 @@ class RescueRequest(_message.Message):
     """The caller's X-Didyoumean-Mode header, if there was one."""
     asks_left: _builtins.int
     """How many more times the hook would ask about this search. Premises come only while it is above 0."""
+    unrecorded: _builtins.bool
+    """Leave it out of the journal, as a hook does with all but the first 4 items of an _msearch."""
+    trigger: _builtins.str
+    """With the asked_mode "test", a trigger to try in place of the index's own, as `serve --trigger` spells it."""
     @_builtins.property
     def params(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Its URL parameters. Those that change the search (q, df, size, source, search_pipeline...) are applied."""
@@ -222,10 +228,12 @@ class RescueRequest(_message.Message):
         asked_mode: _builtins.str = ...,
         asks_left: _builtins.int = ...,
         failed_premises: _abc.Iterable[_builtins.str] | None = ...,
+        unrecorded: _builtins.bool = ...,
+        trigger: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_mode", b"asked_mode", "asks_left", b"asks_left", "body", b"body", "failed_premises", b"failed_premises", "has_hits", b"has_hits", "index", b"index", "params", b"params", "total_unknown", b"total_unknown"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_mode", b"asked_mode", "asks_left", b"asks_left", "body", b"body", "failed_premises", b"failed_premises", "has_hits", b"has_hits", "index", b"index", "params", b"params", "total_unknown", b"total_unknown", "trigger", b"trigger", "unrecorded", b"unrecorded"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -252,7 +260,7 @@ class RescueResponse(_message.Message):
     If the reply has a suggester of this name, take its place, unless it has options.
     """
     must_be_empty: _builtins.bytes
-    """If set, a JSON search body to run beside the checks. Unless it finds nothing, no candidate passes."""
+    """If set, a JSON search body to run beside the checks. Unless its page is empty, no candidate passes."""
     receipt: _builtins.bytes
     """To be handed back in an Outcome."""
     @_builtins.property
@@ -350,6 +358,7 @@ class Check(_message.Message):
     A check passes when some hit holds `word` in its `fields`, or in the `fields` of its inner hits whose name
     starts with "didyoumean". Compare after NFKC, lower-casing and collapsing white space. An end of the word
     that is a letter, digit or mark outside Han, kana and Hangul must not touch another such character.
+    A text is read both as it is and as HTML, with its tags left out and its entities decoded.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -555,6 +564,7 @@ class StatusResponse(_message.Message):
     REDIS_FIELD_NUMBER: _builtins.int
     LISTS_TROUBLE_FIELD_NUMBER: _builtins.int
     SNAPSHOT_TROUBLES_FIELD_NUMBER: _builtins.int
+    WORDS_IN_FILTER_FIELD_NUMBER: _builtins.int
     mode: _builtins.str
     """As the options of `serve` spell them."""
     policy: _builtins.str
@@ -572,6 +582,10 @@ class StatusResponse(_message.Message):
     def snapshot_troubles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Why an index has no snapshot in use, or not its latest: it cannot be built, or cannot be loaded."""
 
+    @_builtins.property
+    def words_in_filter(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As `serve --words-in-filter` names them."""
+
     def __init__(
         self,
         *,
@@ -583,10 +597,11 @@ class StatusResponse(_message.Message):
         redis: _builtins.bool = ...,
         lists_trouble: _builtins.str = ...,
         snapshot_troubles: _abc.Iterable[_builtins.str] | None = ...,
+        words_in_filter: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lists_trouble", b"lists_trouble", "mode", b"mode", "policy", b"policy", "redis", b"redis", "snapshot_troubles", b"snapshot_troubles", "snapshots", b"snapshots", "suggester", b"suggester", "trigger", b"trigger"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lists_trouble", b"lists_trouble", "mode", b"mode", "policy", b"policy", "redis", b"redis", "snapshot_troubles", b"snapshot_troubles", "snapshots", b"snapshots", "suggester", b"suggester", "trigger", b"trigger", "words_in_filter", b"words_in_filter"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
