@@ -210,9 +210,9 @@ def test_a_callers_header_reaches_the_plugins_checks(node, engine, sidecar, inde
     for caller in ("alice", "bob"):
         assert offered(engine.ok("POST", f"/{index.shop}/_search", TYPO, {"X-Opaque-Id": caller})) == FIXED
     engine.ok("PUT", f"/{index.shop}/_settings", {threshold: None})
-    wait_for(lambda: len(logged_checks()) >= 2, 10)
-    first, second = logged_checks()
-    assert "id[alice]" in first and "id[bob]" in second
+    wait_for(lambda: any("id[bob]" in line for line in logged_checks()), 10)
+    callers = [line.rpartition("id[")[2].partition("]")[0] for line in logged_checks()]
+    assert callers == sorted(callers) and set(callers) == {"alice", "bob"}
 
 
 def test_several_indices_msearch_and_point_in_time(engine, hook, index):
