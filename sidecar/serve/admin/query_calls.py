@@ -13,6 +13,12 @@ from sidecar.serve.admin.served import Served
 from sidecar.serve.scope import Scope
 from sidecar.serve.v1 import admin_pb2 as pb
 
+_OBJECTIONS = {
+    "blocked": "the pair is blocked",
+    "never-suggest": "it holds a never-suggest word",
+    "whitelist": "it changes a whitelisted term",
+}
+
 
 class QueryCalls:
     def __init__(self, served: Served) -> None:
@@ -36,7 +42,9 @@ def _explained(text: str, scope: Scope) -> dict[str, Any]:
         explain(scope.correctors, rules, scope.behaviour.policy, text)
     )
     for verdict in found["verdicts"]:
-        verdict["entries"] = _as_entries(rules.objections(text, verdict["text"]))
+        objections = rules.objections(text, verdict["text"])
+        verdict["entries"] = _as_entries(objections)
+        verdict["why"] = _OBJECTIONS[objections[0].kind] if objections else verdict["why"]
         is_shown_pin = verdict["shown"] and verdict["reason"] == "pinned"
         if is_shown_pin and not any(each.has_hits(verdict["text"]) for each in scope.correctors):
             verdict |= {"shown": False, "why": "it is pinned, but no document matches it"}

@@ -19,5 +19,5 @@ export function duration(seconds) {
 }
 
 /** For use inside a sentence. */
-export const clause = (text) => String(text).replace(/\.$/, "");
+export const clause = (text) => String(text).replace(/[\s.]+$/, "");
 export const sentence = (text) => `${text[0].toUpperCase()}${clause(text).slice(1)}.`;

@@ -66,7 +66,7 @@ function indices(all, refresh) {
         "dl.facts",
         each.documents == null
           ? fact("Snapshot", "None")
-          : fact("Snapshot", counted(each.documents, "document"), `Built ${duration(each.age_seconds)} ago.`),
+          : fact("Snapshot", counted(each.documents, "document"), `Built ${ago(each.age_seconds)}.`),
         fact("Mode", each.mode, MODES[each.mode]),
         fact("Trigger", each.trigger, `The policy is ${each.policy}.`),
         fact("Model", each.device ? `On ${each.device}` : "None", !each.device && "The snapshot alone serves."),
@@ -82,10 +82,12 @@ function state({ troubles, mode, searches_today, searches_yesterday }) {
   return searches_today || searches_yesterday ? badge("good", "Working") : badge("warn", "No searches yet");
 }
 
+const ago = (seconds) => (seconds < 60 ? "just now" : `${duration(seconds)} ago`);
+
 function arrivals({ last_search, searches_today, searches_yesterday }) {
   if (!searches_today && !searches_yesterday)
     return "None are arriving. didyoumean doctor checks the plugin and the proxy.";
-  return `${number(searches_yesterday)} yesterday.${last_search ? ` The last came ${duration(now() - last_search)} ago.` : ""}`;
+  return `${number(searches_yesterday)} yesterday.${last_search ? ` The last came ${ago(now() - last_search)}.` : ""}`;
 }
 
 function services({ nodes, redis, lists_problem, journal_problem }) {
