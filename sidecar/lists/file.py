@@ -97,9 +97,13 @@ class FileStore:
         kinds = [kind] if kind or scopes is None else list(ListKind)
         places: Sequence[str | None] = scopes or (None,)
         prefixes = [id_prefix(each, scope) for each in kinds for scope in places]
-        values: list[object] = [bound for each in prefixes if each for bound in (each, each + _LAST)]
-        if values:
-            where += f" AND ({' OR '.join(['id > ? AND id < ?'] * len(prefixes))})"
+        values: list[object] = [min(prefixes), max(prefixes) + _LAST]
+        where += " AND id > ? AND id < ?"
+        if (
+            len(prefixes) > 1
+        ):  # The `+` keeps SQLite to one pass in the order of the ids, with nothing to sort.
+            where += f" AND ({' OR '.join(['+id > ? AND +id < ?'] * len(prefixes))})"
+            values += [bound for each in prefixes for bound in (each, each + _LAST)]
         if search := normal(encodable(search)):
             # The quick test on the whole id would also find the names of the list and the index.
             rest = "substr(id, instr(id, char(9)) + 1)"
