@@ -1,8 +1,13 @@
-"""Real servers, started on first use. TEST_OPENSEARCH names a running node for tests that need no plugin."""
+"""Real servers, started on first use.
+
+For the tests that need no plugin, TEST_OPENSEARCH names a running node, and TEST_ENGINE another engine to
+start: `elasticsearch` or `opensearch-2`.
+"""
 
 import os
 from collections.abc import Iterator
 
+import other_engines
 import pytest
 import servers
 from hypothesis import settings
@@ -12,6 +17,15 @@ from support import Engine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+ENGINE = os.environ.get("TEST_ENGINE")
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    if ENGINE:
+        lacking = [item for item in items if not other_engines.can_run(ENGINE, item.nodeid)]
+        config.hook.pytest_deselected(items=lacking)
+        items[:] = [item for item in items if item not in lacking]
 
 
 @pytest.fixture(scope="session")
@@ -30,8 +44,14 @@ def secured(tmp_path_factory: pytest.TempPathFactory) -> Iterator[SecuredCluster
 
 
 @pytest.fixture(scope="session")
-def opensearch_url(request: pytest.FixtureRequest) -> str:
-    return os.environ.get("TEST_OPENSEARCH") or request.getfixturevalue("node").url
+def opensearch_url(request: pytest.FixtureRequest) -> Iterator[str]:
+    if url := os.environ.get("TEST_OPENSEARCH"):
+        yield url
+    elif ENGINE:
+        with other_engines.started(ENGINE) as url:
+            yield url
+    else:
+        yield request.getfixturevalue("node").url
 
 
 @pytest.fixture(scope="module")

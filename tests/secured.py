@@ -4,12 +4,9 @@ The security plugin is in its default mode, `adaptive`: it applies a role's quer
 query has a terms lookup. Then it rewrites the search instead, which it calls filter level.
 """
 
-import hashlib
 import json
 import re
-import shutil
 import ssl
-import subprocess
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -22,7 +19,8 @@ import bcrypt
 import trustme
 import urllib3
 from cryptography.hazmat.primitives import serialization
-from servers import Node, free_port, installed, opensearch, wait_for
+from maven import fetched
+from servers import Node, free_port, opensearch, wait_for
 from support import Engine
 
 SECURITY = "org.opensearch.plugin:opensearch-security:3.4.0.0:zip"
@@ -108,16 +106,7 @@ def secured_cluster(folder: Path) -> Iterator[SecuredCluster]:
 
 def _security_plugin(folder: Path) -> Path:
     """Maven Central has no build for 3.5, so this is that for 3.4, with its descriptor changed to match."""
-    kept = installed().parent / f"{SECURITY_SHA256}.zip"
-    if not kept.exists():
-        assert shutil.which("mvn"), "the tests need Maven, to fetch OpenSearch's security plugin"
-        goal = "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy"
-        options = [f"-Dartifact={SECURITY}", f"-DoutputDirectory={folder}"]
-        subprocess.run(["mvn", "--batch-mode", "--quiet", goal, *options], cwd=folder, check=True)
-        [fetched] = folder.glob("*.zip")
-        assert hashlib.sha256(fetched.read_bytes()).hexdigest() == SECURITY_SHA256
-        Path(shutil.copy(fetched, kept.with_suffix(f".{uuid4().hex}"))).replace(kept)
-    with zipfile.ZipFile(kept) as plugin:
+    with zipfile.ZipFile(fetched(SECURITY, SECURITY_SHA256)) as plugin:
         plugin.extractall(home := folder / "opensearch-security")
     descriptor = home / "plugin-descriptor.properties"
     descriptor.write_text(

@@ -22,7 +22,7 @@ from sidecar.deploy.plugin import build_plugin
 from sidecar.errors import UserError
 
 RELEASE = "3.5"
-_QUICK_START = " -XX:TieredStopAtLevel=1 -XX:-AlwaysPreTouch"
+QUICK_START = " -XX:TieredStopAtLevel=1 -XX:-AlwaysPreTouch"
 _AS_ROOT = os.geteuid() == 0
 
 
@@ -137,13 +137,13 @@ def opensearch(
         environment = {
             "PATH": os.defpath,
             "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
-            "OPENSEARCH_JAVA_OPTS": f"-Xms768m -Xmx768m {java_options}" + _QUICK_START * brief,
+            "OPENSEARCH_JAVA_OPTS": f"-Xms768m -Xmx768m {java_options}" + QUICK_START * brief,
             "OPENSEARCH_TMPDIR": str(home / "tmp"),
         }
 
         def tool(program: str, *arguments: str, typed: str = "") -> None:
             command = [str(home / "bin" / program), *arguments]
-            quick = environment | {"OPENSEARCH_JAVA_OPTS": _QUICK_START}
+            quick = environment | {"OPENSEARCH_JAVA_OPTS": QUICK_START}
             subprocess.run(command, input=typed, env=quick, text=True, capture_output=True, check=True)
 
         if sidecars:
@@ -163,14 +163,14 @@ def opensearch(
             **(settings or {}),
         }
         command = [home / "bin/opensearch", *(f"-E{key}={value}" for key, value in chosen.items())]
-        with running(command, port, home / "output.log", env=environment, cwd=home, **_unprivileged(home)):
+        with running(command, port, home / "output.log", env=environment, cwd=home, **unprivileged(home)):
             url = f"http://127.0.0.1:{port}"
             health = f"{url}/_cluster/health?wait_for_status=green"
             wait_for(lambda: not wait or urllib3.request("GET", health, timeout=60).status == 200)
             yield Node(url, home, sidecars)
 
 
-def _unprivileged(folder: Path) -> dict[str, Any]:
+def unprivileged(folder: Path) -> dict[str, Any]:
     """Options for Popen. Under root, the folder is handed to `nobody`, who is to run the process."""
     if not _AS_ROOT:
         return {}

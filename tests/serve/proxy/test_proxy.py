@@ -109,15 +109,18 @@ def test_other_names_for_the_index(engine, proxy, shop):
     assert proxy.suggestions(other, TYPO["query"]) == []
 
 
-def test_point_in_time(proxy, shop):
-    pit = proxy.ok("POST", f"/{shop}/_search/point_in_time?keep_alive=1m")["pit_id"]
+def test_point_in_time(engine, proxy, shop):
+    path, key = ("_pit", "id") if engine.is_elasticsearch else ("_search/point_in_time", "pit_id")
+    pit = proxy.ok("POST", f"/{shop}/{path}?keep_alive=1m")[key]
     assert offered(proxy.ok("POST", "/_search", {**TYPO, "pit": {"id": pit}})) == FIXED
 
 
 def test_msearch(front, engine, proxy, shop):
     hidden = engine.alias(shop, "none", filter={"term": {"tenant": "zenith"}})
     body = ndjson({}, RIGHT) + b"\n" + ndjson(TYPO, {"index": "absent"}, TYPO, {"index": [hidden]}, TYPO)
-    for lead in (b"", b"\n"):
+    for lead in (
+        [b""] if engine.is_elasticsearch else [b"", b"\n"]
+    ):  # Only OpenSearch skips a first blank line.
         reply, seen = exchange(front, proxy, "POST", f"/{shop}/_msearch", lead + body)
         assert [offered(item) for item in reply.json()["responses"]] == [[], FIXED, [], []]
         assert seen[0].reply[: seen[0].reply.index(b'"status"')] in reply.data
@@ -266,14 +269,14 @@ def test_gzip_in_both_directions(proxy, shop):
     )
 
 
-def test_paths_and_headers_pass_as_they_are(front, proxy, shop):
+def test_paths_and_headers_pass_as_they_are(engine, front, proxy, shop):
     path = "/_test/%3Ca%2Fb%7Bnow%7D%3E//x+y?q=a%20b+c%26d"
     for _ in range(2):
         reply, [seen] = exchange(front, proxy, "GET", path, redirect=False)
         assert (seen.path, seen.headers["Cookie"]) == (path, None)
     assert (reply.status, reply.data, reply.headers["Warning"]) == (302, b"moved", "299 old")
     assert reply.headers["X-Elastic-Product"] == "Elasticsearch"
-    assert "X-Elastic-Product" not in proxy.send("GET", "/").headers
+    assert ("X-Elastic-Product" in proxy.send("GET", "/").headers) is engine.is_elasticsearch
     assert [proxy.send("HEAD", f"/{name}").status for name in (shop, "absent")] == [200, 404]
 
 
@@ -363,7 +366,7 @@ def test_the_async_python_client(engine, proxy, shop):
 
 
 def test_the_elasticsearch_client(engine, proxy, shop):
-    """The gateway gives the engine Elasticsearch's headers."""
+    """In front of OpenSearch, the gateway adds Elasticsearch's headers."""
     client, index = elasticsearch.Elasticsearch(proxy.url), engine.index([])
     docs = ({"_index": index, "title": str(i)} for i in range(50))
     assert elasticsearch.helpers.bulk(client, docs, refresh=True) == (50, [])
