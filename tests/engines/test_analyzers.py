@@ -1,9 +1,12 @@
 """Japanese under kuromoji and Chinese under smartcn, through the plugin and the proxy."""
 
+from functools import partial
+from itertools import product
+
 import pytest
 import servers
 from other_engines import language_analyzers
-from support import Engine, Sidecar, match, run
+from support import Engine, Sidecar, match, offered, run
 
 from sidecar.cluster.analysis import probe_analysis
 from sidecar.cluster.connection import Cluster
@@ -69,10 +72,17 @@ def rig(tmp_path_factory):
             indices[analyzer] = engine.index(docs, {"title": {"type": "text", "analyzer": analyzer}})
         run("install", "--cluster", node.url, "--index", "test-*").check_returncode()
         served = [f"--index={name}" for name in indices.values()]
+        wide = [engine.alias(name, "or") for name in indices.values()]
+        served.append("--trigger=alias-or-*=all-words")
         with Sidecar(tmp_path_factory.mktemp("data"), "--cluster", node.url, *served, grpc=grpc) as proxy:
             proxy.wait_until_ready()
-            servers.wait_for(lambda: engine.suggestions(indices["smartcn"], match("篮牙耳机")))
-            yield {"plugin": engine, "proxy": proxy}, indices
+            hooks = {"plugin": engine, "proxy": proxy}
+            # A hook learns from its reports which names have the wider trigger.
+            for hook, (name, typo) in product(
+                hooks.values(), zip(wide, ["blutooth 防水", "kuberntes 集群"], strict=True)
+            ):
+                servers.wait_for(partial(hook.suggestions, name, {"match": {"title": typo}}))
+            yield hooks, indices
 
 
 @pytest.fixture(params=["plugin", "proxy"])
@@ -95,6 +105,25 @@ def test_case(suggest, analyzer, typed, meant):
 def test_a_hidden_word_is_not_suggested(suggest, analyzer, typed, meant):
     assert suggest(analyzer, match(typed)) == [meant]
     assert suggest(analyzer, {"bool": {"must": match(typed), "filter": {"term": {"open": True}}}}) == []
+
+
+@pytest.mark.parametrize(
+    ("analyzer", "typed", "meant"),
+    [
+        ("kuromoji", "プログラミグ入門", ["プログラミング入門"]),
+        ("kuromoji", "電機ケトル", ["電気ケトル"]),
+        ("kuromoji", "新幹線 温泉", []),
+        ("smartcn", "篮牙耳机", ["蓝牙耳机"]),
+        ("smartcn", "数据库链接池", ["数据库连接池"]),
+        ("smartcn", "空调 安装", []),
+    ],
+)
+def test_the_all_words_trigger_under_or(rig, analyzer, typed, meant):
+    hooks, indices = rig
+    name, query = f"alias-or-{indices[analyzer]}", {"query": {"match": {"title": typed}}}
+    for hook in hooks.values():
+        reply = hook.ok("POST", f"/{name}/_search", query)
+        assert reply["hits"]["hits"] and offered(reply)[:1] == meant
 
 
 def test_a_build_finds_out_what_the_analyzer_does(rig):

@@ -70,6 +70,13 @@ def test_document_level_security(admin, client, shop):
         assert word not in " ".join(offered(acme.search(index=shop, query=query))).lower()
 
 
+def test_a_retriever_is_corrected_under_its_own_filter(admin, client, shop):
+    reader = client.options(api_key=api_key(admin, shop)["encoded"])
+    for tenant, expected in [("zenith", ["timetable"]), ("acme", [])]:
+        retriever = {"standard": {"query": match("timetabel"), "filter": {"term": {"tenant": tenant}}}}
+        assert offered(reader.search(index=shop, retriever=retriever)) == expected
+
+
 def test_field_level_security(admin, client, shop):
     query = {"multi_match": {"query": "timetabel", "fields": ["*"]}}
     for grant, expected in [("title", ["timetable"]), ("tenant", [])]:
