@@ -8,10 +8,10 @@ import typer
 
 from sidecar.cli import options
 from sidecar.cli.commands import Commands
+from sidecar.cli.local import inline_query
 from sidecar.cli.options import option
 from sidecar.cli.output import print_json
 from sidecar.cluster.connection import Cluster
-from sidecar.errors import UserError
 from sidecar.serve.address import Address
 from sidecar.tls import Tls
 
@@ -106,7 +106,7 @@ def doctor(
         f"{'https' if tls else 'http'}://{Address.parse((proxy or ':9201').rpartition('//')[2].rstrip('/'))}"
     )
     front = Cluster(url, target.headers, tls or Tls())
-    body, findings = query and _inline(query), []
+    body, findings = query and inline_query(query), []
     with Client(
         str(Address.parse(grpc)), token=token or (stored(data) if data else None), tls=tls, timeout=10
     ) as sidecar:
@@ -118,12 +118,3 @@ def doctor(
     if json:
         print_json({"healthy": healthy, "findings": findings})
     raise typer.Exit(0 if healthy else 1)
-
-
-def _inline(query: str) -> str:
-    if query.lstrip().startswith("{"):
-        return query
-    try:
-        return Path(query.removeprefix("@")).read_text(encoding="utf-8-sig")
-    except (OSError, ValueError) as error:
-        raise UserError(f"--query must be JSON, or a UTF-8 file that holds it: {error}") from None

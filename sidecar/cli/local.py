@@ -66,6 +66,16 @@ def _stored(data: Path, index: str) -> "Corrector":
     return Corrector(Snapshot.open(folder), models)
 
 
+def inline_query(query: str) -> str:
+    """The value of --query: JSON, or the name of a file that holds it."""
+    if query.lstrip().startswith("{"):
+        return query
+    try:
+        return Path(query.removeprefix("@")).read_text(encoding="utf-8-sig")
+    except (OSError, ValueError) as error:
+        raise UserError(f"--query must be JSON, or a UTF-8 file that holds it: {error}") from None
+
+
 def typed_lines() -> Iterator[str]:
     for line in sys.stdin.buffer:
         yield line.decode("utf-8-sig", "replace").rstrip("\r\n")

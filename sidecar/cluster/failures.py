@@ -47,11 +47,13 @@ def _explain(error: exceptions.OpenSearchException, cluster: Cluster, index: str
         case exceptions.NotFoundError(error="index_not_found_exception"):
             return f"no index or alias named {index} at {url}"
         case exceptions.TransportError():
-            return f"cannot {purpose} at {url}: {error.status_code} {' '.join(_reason(error).split())[:300]}"
+            return (
+                f"cannot {purpose} at {url}: {error.status_code} {' '.join(reason_for(error).split())[:300]}"
+            )
     return f"{url} does not answer like OpenSearch or Elasticsearch"
 
 
-def _reason(error: exceptions.TransportError) -> str:
+def reason_for(error: exceptions.TransportError) -> str:
     match error.args:
         case (_, kind, {"error": {"root_cause": [{"reason": str(reason)}, *_]}}):
             return f"{kind}: {reason}"

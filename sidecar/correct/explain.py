@@ -7,6 +7,7 @@ from sidecar.correct.decide import Decision
 from sidecar.correct.rank import factors
 from sidecar.correct.rules import NO_RULES, Rules
 from sidecar.correct.suggestion import Policy
+from sidecar.correct.visibility import Visibility
 
 _FORBIDDEN = "the pair is blocked, or it holds a never-suggest word"
 
@@ -23,11 +24,16 @@ class Verdict:
 
 
 def verdicts_of(
-    corrector: Corrector, text: str, rules: Rules = NO_RULES, policy: Policy = Policy.BALANCED
+    corrector: Corrector,
+    text: str,
+    rules: Rules = NO_RULES,
+    policy: Policy = Policy.BALANCED,
+    visibility: Visibility | None = None,
 ) -> list[Verdict]:
     """Those that the lists ruled out come last."""
     found = [
-        _verdict(each, each.objection) for each in corrector.correction(text, rules=rules).decisions(policy)
+        _verdict(each, each.objection)
+        for each in corrector.correction(text, rules=rules, visibility=visibility).decisions(policy)
     ]
     if pinned := rules.pinned(text, corrector.corpus.languages):
         shown = not rules.forbids(text, pinned.text)
@@ -39,7 +45,9 @@ def verdicts_of(
             Verdict(pinned.text, pinned.score, pinned.reason, shown, "it is pinned" if shown else _FORBIDDEN),
         )
     ranked = {each.text for each in found}
-    for each in corrector.correction(text, rules=Rules(codes=rules.codes)).decisions(policy):
+    for each in corrector.correction(text, rules=Rules(codes=rules.codes), visibility=visibility).decisions(
+        policy
+    ):
         if each.candidate.text not in ranked:
             is_forbidden = rules.forbids(text, each.candidate.text)
             found.append(_verdict(each, _FORBIDDEN if is_forbidden else "it changes a whitelisted term"))

@@ -6,20 +6,29 @@ from functools import partial
 from typing import Literal
 
 import grpc
+import msgspec
 
 from sidecar.client import Client, SidecarError
-from sidecar.cluster.connection import Cluster, Json
+from sidecar.cluster.connection import MODE_HEADER, Cluster, Json
 from sidecar.cluster.failures import connected
 from sidecar.cluster.schema import Schema
+from sidecar.correct.visibility import Trigger
 from sidecar.deploy import patterns, probes
+from sidecar.deploy.slips import Trial, try_slips
 from sidecar.deploy.survey import NAME, SETTING, Survey, listed
 from sidecar.errors import UserError
+from sidecar.query.advice import filter_advice, read_text
+from sidecar.query.search import read_search
+from sidecar.serve.hook.rehearsal import search_body
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
 State = Literal["ok", "warn", "fail"]
 _Result = tuple[State, str]
 
+_WRAPPED = "a wrapped client"
 _OLD_SECONDS = 30 * 86_400
+_ENOUGH, _WORTH_A_CHANGE = 0.5, 0.15
+"""Shares of the slips that are corrected."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +57,9 @@ class Doctor:
             node = replace(self._cluster, url=url, others=())
             hook = f"the plugin at {url}" if self._cluster.others else "the plugin"
             yield from _attempt("typo", partial(self._send_a_typo, node, hook))
-        if self._by_proxy or not self._attached:
+        if self._cluster.aws_region and not self._attached:  # A proxy cannot sign a caller's checks.
+            yield from _attempt("typo", lambda: self._send_a_typo(self._cluster, _WRAPPED))
+        elif self._by_proxy or not self._attached:
             yield from _attempt("typo", lambda: self._send_a_typo(self._proxy, "the proxy"))
         if query:
             yield from _attempt("query", lambda: self._try_the_query(query))
@@ -162,8 +173,9 @@ class Doctor:
                 raise UserError(
                     f"no proxy answers at {address.url}: give `serve` a --cluster, or name it with --proxy"
                 )
+            hooked = self._sidecar.wrap(client, deadline=10) if hook == _WRAPPED else client
             try:
-                corrected = probes.corrected_typo(client, self._index, Schema.of(self._indices.values()))
+                corrected = probes.corrected_typo(hooked, self._index, Schema.of(self._indices.values()))
             except probes.NoWords as error:
                 yield Finding("typo", "warn", str(error))
                 return
@@ -172,22 +184,59 @@ class Doctor:
         else:
             causes = (
                 ""
-                if address is self._proxy
+                if address is self._proxy or hook == _WRAPPED
                 else ": the node's log says if it cannot reach `didyoumean.sidecar`"
             )
             yield Finding("typo", "fail", f"no made-up typo was corrected through {hook}{causes}")
 
     def _try_the_query(self, query: str) -> Iterator[Finding]:
-        with connected(self._cluster, self._index, "run the query") as client:
-            trouble = probes.zero_hit_trouble(client, self._index, Schema.of(self._indices.values()), query)
-        if trouble is None:
-            yield Finding("query", "ok", "a typo in it returns zero hits")
-        elif trouble[0] == "or" and self._status.trigger == "all-words":
-            yield Finding(
-                "query", "ok", "one right word is enough for a hit, which the all-words trigger covers"
-            )
-        else:
-            yield Finding("query", "warn" if trouble[0] == "or" else "fail", trouble[1])
+        index, status, schema = self._index, self._status, Schema.of(self._indices.values())
+        body = msgspec.json.encode(search_body(query))
+        with connected(self._cluster, index, "run the query") as client:
+            # The engine names any mistake in it best.
+            reply = client.search(index=index, body=body, headers={MODE_HEADER: "off"})
+            if advice := filter_advice(body, schema, status.words_in_filter, index):
+                raise UserError(advice)
+            if isinstance(texts := read_text(body, schema, status.words_in_filter, status.suggester), str):
+                raise UserError(texts)
+            search = read_search(body, {})
+            assert search
+            never_empty = probes.finds_nonsense(client, index, search.deciding, texts[0])
+            try:
+                trial = try_slips(client, self._sidecar, index, search.deciding, texts[0])
+            except SidecarError as error:
+                raise UserError(f"its slips cannot be tried: {error}") from None
+        state, detail = _judged(trial, Trigger(status.trigger or "zero-hits"), never_empty, index)
+        yield Finding(
+            "query",
+            state,
+            f"as given it {'has hits' if reply['hits']['hits'] else 'finds nothing'}. {detail}",
+        )
+
+
+def _judged(trial: Trial, own: Trigger, never_empty: bool, index: str) -> _Result:
+    if not trial.slips:
+        return (
+            "warn",
+            "No slip could be tried: its filters leave no document with words in the searched fields",
+        )
+    shares = {each: trial.corrected[each] / trial.slips for each in Trigger}
+    detail = (
+        f"Of {trial.slips} slips in the index's own words, such as {trial.example}, "
+        f"{trial.empty / trial.slips:.0%} return zero hits. Corrected: "
+    ) + ", ".join(f"{shares[each]:.0%} under {each.value}{' (in use)' * (each is own)}" for each in Trigger)
+    better = next((each for each in Trigger if shares[each] > shares[own] + _WORTH_A_CHANGE), None)
+    wider = f"run `serve` with `--trigger {index}={(better or Trigger.ALL_WORDS).value}`"
+    if never_empty and own is Trigger.ZERO_HITS:
+        return "fail", (
+            f"{detail}. It finds documents even for nonsense: move the text from `should` to `must`, "
+            f"set `minimum_should_match: 1` on its `bool`, or {wider}"
+        )
+    if better:
+        return "warn", f"{detail}. A typo often has hits, so {wider}"
+    if shares[own] < _ENOUGH:
+        return "warn", f"{detail}. `didyoumean explain --cluster` says what drops the others"
+    return "ok", detail
 
 
 def _snapshot(snapshot: pb.SnapshotStatus) -> _Result:

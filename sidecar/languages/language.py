@@ -1,6 +1,7 @@
 """What a language gives to the corrector, and what it may ask of it. Every part has a default."""
 
 import math
+import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -192,6 +193,17 @@ class Language:
 
     weak_letters: Mapping[str, tuple[int, int]] = {}
     """Letters that are easily left out or added, with both costs."""
+
+    def mistyped(self, token: Token, rng: random.Random) -> str:
+        """With an everyday slip, for `doctor` to try. As it is, if it has no room for one."""
+        if len(text := token.text) < 5:
+            return text
+        i = rng.randrange(1, len(text) - 1)
+        return (
+            text[:i]
+            + rng.choice([text[i + 1], text[i + 1] + text[i], text[i] * 2 + text[i + 1]])
+            + text[i + 2 :]
+        )
 
     def share_by_sound(self, text: str) -> float:
         """How much of a text could spell out the sound of other characters."""

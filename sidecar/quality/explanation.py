@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sidecar.correct.corrector import Corrector
 from sidecar.correct.rules import Rules
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH, Policy
+from sidecar.correct.visibility import Visibility
 from sidecar.errors import UserError
 from sidecar.quality.causes import diagnose, verdicts
 
@@ -28,23 +29,40 @@ class ExplainedCandidate(msgspec.Struct):
     factors: list[Factor]
 
 
+class Step(msgspec.Struct):
+    name: str
+    detail: str
+
+
 class Explanation(msgspec.Struct):
     text: str
     has_hits: bool
     verdicts: list[ExplainedCandidate]
     cause: str = ""
     evidence: str = ""
+    steps: list[Step] | msgspec.UnsetType = msgspec.UNSET
+    """For a search that was run on the cluster, what each step did with it."""
+
+
+def ranked(
+    correctors: Sequence[Corrector],
+    rules: Rules,
+    policy: Policy,
+    text: str,
+    visibility: Visibility | None = None,
+) -> list[ExplainedCandidate]:
+    return [
+        ExplainedCandidate(
+            v.text, v.score, v.reason, v.shown, v.why, [Factor(name, float(x)) for name, x in v.factors]
+        )
+        for v in verdicts(correctors, rules, policy, text, visibility)[:_MAX_VERDICTS]
+    ]
 
 
 def explain(correctors: Sequence[Corrector], rules: Rules, policy: Policy, text: str) -> Explanation:
     if not text.strip() or len(text) > MAX_QUERY_LENGTH:
         raise UserError(f"a query must have 1 to {MAX_QUERY_LENGTH} characters")
-    found = [
-        ExplainedCandidate(
-            v.text, v.score, v.reason, v.shown, v.why, [Factor(name, float(x)) for name, x in v.factors]
-        )
-        for v in verdicts(correctors, rules, policy, text)[:_MAX_VERDICTS]
-    ]
+    found = ranked(correctors, rules, policy, text)
     if any(each.has_hits(text) and not each.rescue(text, rules=rules, policy=policy) for each in correctors):
         left = [
             replace(each, shown=False, why="the query has hits") if each.shown else each for each in found

@@ -97,8 +97,11 @@ def explanation_lines(explanation: "Explanation") -> Iterator[str]:
         yield f"{explanation.text} has hits, so it is left alone."
     elif explanation.cause:
         yield f"{explanation.text} gets no suggestion: {explanation.evidence}."
+    elif shown := [each.text for each in explanation.verdicts if each.shown]:
+        yield f"{explanation.text} → " + " | ".join(shown)
     else:
-        yield f"{explanation.text} → " + " | ".join(each.text for each in explanation.verdicts if each.shown)
+        yield f"{explanation.text} gets no suggestion."
+    yield from (f"  {each.name:8}{each.detail}" for each in explanation.steps or ())
     for each in explanation.verdicts:
         result = "won " if each.shown else "lost"
         yield f"  {result}  {each.score:.2f}  {each.text} ({each.reason}): {each.why}"

@@ -62,7 +62,7 @@ def check(search: Json, user_text: UserText, premise: Premise, text: str | None 
     if is_alone and not word:
         only = Attempt(_counting(quick, premise.documents))
         return Check("", [only], only)
-    fetched = {joins: user_text.schema.with_copied(names) for joins, names in fields.items()}
+    fetched = _fetched(user_text)
     attempts: list[Attempt] = []
     for size, following in zip(_SIZES, [*_SIZES[1:], None], strict=True):
         body = _fetching(thorough if attempts else quick, fetched, size, ("fields", "stored_fields"))
@@ -91,6 +91,18 @@ def with_any(search: Json, user_text: UserText, premises: Sequence[Premise]) -> 
 def with_all_words(search: Json, user_text: UserText) -> bytes:
     """A search for one document that has all the words as they were typed."""
     return _counting(_requiring(search, user_text, user_text.words.plain.split(), type="phrase"), 1)
+
+
+def sample(search: Json, user_text: UserText, size: int) -> bytes:
+    """A search for some documents that pass the filters, with the fields in which the text is looked for."""
+    for clause, _ in user_text.clauses:
+        search = replaced(search, clause.place.path, {"function_score": {"random_score": {}}})
+    search = {key: value for key, value in search.items() if key != "min_score"}
+    return _fetching(search, _fetched(user_text), size, ("fields",))
+
+
+def _fetched(user_text: UserText) -> dict[tuple[JsonPath, ...], list[str]]:
+    return {joins: user_text.schema.with_copied(names) for joins, names in _searched(user_text).items()}
 
 
 def _is_one(text: str) -> bool:

@@ -47,9 +47,13 @@ def pages(reply: Json) -> Iterator[list[Json]]:
                 yield from pages(inner)
 
 
+def texts_in(reply: Json) -> Iterator[str]:
+    return (text for page in pages(reply) for hit in page for text in _strings(hit.get("fields")))
+
+
 def holding(reply: Json, word: str) -> str | None:
     """A text in the reply that holds the word. Any hit holds the empty word."""
-    texts = (text for page in pages(reply) for hit in page for text in _strings(hit.get("fields")))
+    texts = texts_in(reply)
     if not word:
         return next(texts, "") if reply["hits"]["hits"] else None
     return next((text for text in texts if holds(text, word)), None)

@@ -3,6 +3,7 @@
 The bodies are model-written reductions of what each application sends.
 """
 
+import json
 from types import SimpleNamespace
 
 import pytest
@@ -282,3 +283,24 @@ def test_one_msearch_cannot_fill_the_report(engine, sidecar, index):
         ]
         assert [*map(offered, replies)] == [["wallet"]] * 9
     wait_for(lambda: figures() == [8, 8, 8], 20)
+
+
+def test_explain_says_which_step_dropped_what(engine, sidecar, index):
+    def explain(name, body, *options):
+        place = ["--data", sidecar.data, "--index", name, "--cluster", engine.url, "--json"]
+        found = json.loads(run("explain", *place, *options, json.dumps(body)).stdout)
+        return {each["name"]: each["detail"] for each in found["steps"][::-1]}, found["verdicts"]
+
+    steps, verdicts = explain(
+        index.plain, {"bool": {"must": match("timetabel"), "filter": {"term": {"open": True}}}}
+    )
+    assert (
+        steps["check"]
+        == "“timetable” is dropped: no hit has “timetable” letter for letter in a searched field"
+    )
+    assert (steps["shown"], verdicts[0]["text"], verdicts[0]["shown"]) == ("nothing", "timetable", False)
+    steps, _ = explain(index.all_words, {"query": {"match": {"title": "扩荣集群"}}})
+    assert steps["search"] == "it has 26 hits"
+    assert steps["trigger"] == "zero-hits leaves it alone, and --trigger all-words would suggest “扩容集群”"
+    steps, verdicts = explain(index.named, repeated("leather walet"), "--words-in-filter=all")
+    assert (steps["shown"], verdicts[0]["shown"]) == ("“leather wallet”", True)

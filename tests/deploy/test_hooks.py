@@ -211,7 +211,7 @@ def test_a_callers_header_reaches_the_plugins_checks(node, engine, sidecar, inde
         assert offered(engine.ok("POST", f"/{index.shop}/_search", TYPO, {"X-Opaque-Id": caller})) == FIXED
     engine.ok("PUT", f"/{index.shop}/_settings", {threshold: None})
     wait_for(lambda: any("id[bob]" in line for line in logged_checks()), 10)
-    callers = [line.rpartition("id[")[2].partition("]")[0] for line in logged_checks()]
+    callers = [line.partition(" id[")[2].partition("]")[0] for line in logged_checks()]
     assert callers == sorted(callers) and set(callers) == {"alice", "bob"}
 
 
@@ -313,7 +313,10 @@ def test_doctor_sends_a_typo_through_each_and_judges_the_query(engine, sidecar, 
     ]
     assert doctor(index.shop, TYPO)[:2] == (0, [(check, "ok") for check in checks])
     status, found, advice = doctor(index.shop, {"match": {"title": "leather walet"}})
-    assert (status, found[-1]) == (0, ("query", "warn")) and "all-words" in advice
+    assert (status, found[-1]) == (0, ("query", "warn")) and f"--trigger {index.shop}=all-words" in advice
+    assert "100% under all-words" in advice and "100% return zero hits" not in advice
     never = {"bool": {"should": TYPO["query"], "filter": {"term": {"tenant": "acme"}}}}
     status, found, advice = doctor(index.shop, never)
     assert (status, found[-1]) == (1, ("query", "fail")) and "minimum_should_match" in advice
+    status, found, advice = doctor(index.shop, {"bool": {"must": TYPO["query"], "filter": TYPO["query"]}})
+    assert (status, found[-1]) == (1, ("query", "fail")) and f"--words-in-filter {index.shop}=title" in advice

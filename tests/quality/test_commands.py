@@ -135,12 +135,14 @@ def test_the_remaining_queries_are_sorted_by_cause(built):
         "蓝牙 自行车": "missing",
         "zxqvwt lamp": "misspelling",
         "copper kettle": "filtered",
+        "quorvex lamp": "missing",
+        "wireles mouse 7": "misspelling",
     }
-    searches = [EmptySearch(index="shop", typed=typed) for typed in [*expected, "bean grinder"]]
+    searches = [EmptySearch(index="shop", typed=typed) for typed in ["Bean  grinder", *expected]]
     record(Journal(open_store(None, built)), SHOWN, EmptySearch(index="gone", typed="lost"), *searches)
     found = parsed("causes", "--data", built)
     causes = {query["text"]: cause["name"] for cause in found["causes"] for query in cause["queries"]}
-    assert (causes, found["searches"]) == ({**expected, "lost": "unknown"}, 8)
+    assert (causes, found["searches"]) == ({**expected, "lost": "unknown"}, 10)
     assert "Other wording: 2. Add a synonym" in said("causes", "--data", built, "--index", "shop")
 
 

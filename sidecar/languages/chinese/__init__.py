@@ -1,12 +1,17 @@
 """Chinese, simplified and traditional. Its proposals by shape and form serve Japanese kanji too."""
 
+import random
+from itertools import islice
+
 from sidecar.languages.chinese import characters
 from sidecar.languages.chinese.propose import HanProposer
 from sidecar.languages.language import Numbers
 from sidecar.languages.unspaced import UnspacedLanguage
 from sidecar.text.fold import fold
 from sidecar.text.scripts import Script
+from sidecar.text.tokens import Token
 
+_COMMON_WORDS = 5000
 _UNITS = """
     克 千克 毫克 微克 公克 斤 公斤 吨 磅 盎司 升 毫升 公升 加仑 米 千米 厘米 毫米 微米 纳米 分米 公分 公里
     英里 寸 英寸 吋 尺 英尺 平米 平方米 立方米 亩 瓦 千瓦 伏 安 毫安 赫兹 匹 度 秒 毫秒 分钟 小时 天 周 月 年
@@ -44,6 +49,14 @@ class Chinese(UnspacedLanguage):
 
     def listed_form(self, word: str) -> str:
         return "".join(map(characters.simplified, word))
+
+    def mistyped(self, token: Token, rng: random.Random) -> str:
+        """A homophone, as an input method offers them."""
+        if token.script is not Script.HAN:
+            return super().mistyped(token, rng)
+        common, sound = set("".join(islice(self.words, _COMMON_WORDS))), characters.pinyin(token.text)
+        alike = [char for char in common if Script.HAN.occurs_in(char) and characters.pinyin(char) == sound]
+        return rng.choice(sorted({*alike} - {self.listed_form(token.text)}) or [token.text])
 
     def pronounce(self, text: str) -> str:
         return characters.pinyin(text)

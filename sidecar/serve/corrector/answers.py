@@ -60,6 +60,11 @@ def failed_offers(request: pb.RescueRequest) -> int:
     return sum(key.startswith(_OFFERED) for key in request.failed_premises)
 
 
+def premise_of(key: str) -> Premise:
+    """From the `premise` of a Check that `rescue` wrote."""
+    return Premise.of(key[2:])
+
+
 def _trigger(request: pb.RescueRequest, behaviour: Behaviour) -> Trigger:
     """A search that found nothing is corrected alike under all."""
     if not request.has_hits:

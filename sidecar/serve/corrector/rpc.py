@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NoReturn, TypeVar
 
 import grpc
@@ -10,6 +11,7 @@ import grpc
 from sidecar.correct.suggestion import MAX_QUERY_LENGTH
 from sidecar.errors import UserError
 from sidecar.processes.log import log
+from sidecar.quality.explanation import Explanation
 from sidecar.quality.journal import Journal
 from sidecar.query.limits import MAX_BODY_BYTES, MAX_INDEX_LENGTH, MAX_PER_REPORT
 from sidecar.serve import metrics
@@ -17,6 +19,8 @@ from sidecar.serve.behaviour import Mode
 from sidecar.serve.corrector import answers, receipts
 from sidecar.serve.corrector.scopes import NotServed, Scopes
 from sidecar.serve.corrector.thread_pool import Overloaded, ThreadPool
+from sidecar.serve.corrector.trace import trace
+from sidecar.serve.hook.rehearsal import search_body
 from sidecar.serve.scope import Scope
 from sidecar.serve.token import TOKEN_NEEDED, is_authorized
 from sidecar.serve.v1 import didyoumean_pb2 as pb
@@ -93,6 +97,13 @@ class CorrectionService(DidYouMeanServiceServicer):
         if not scope.correctors:
             raise UserError(f"the mode of {index or 'every index'} is off")
         return await self._pool.run(lambda: job(scope), sheddable=False)
+
+    async def explain_search(self, index: str, body: str) -> Explanation:
+        """Run a search and its checks for the admin, with the sidecar's own account."""
+        if (cluster := self._scopes.cluster) is None:
+            raise UserError("a search can be explained only if `serve` has a --cluster")
+        scope = await self.in_scope(index, lambda scope: scope)
+        return await trace(cluster, index, search_body(body), scope, partial(self._pool.run, sheddable=False))
 
     async def _admit(self, method: str, context: Context, *indices: str) -> None:
         # The proxy comes in by a socket in a folder that only this user can enter.

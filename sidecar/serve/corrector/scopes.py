@@ -24,6 +24,7 @@ class NotServed(UserError):
 class Scopes:
     def __init__(self, settings: Settings, targets: Targets, snapshots: Snapshots, lists: LiveLists) -> None:
         self._settings, self._targets, self._snapshots, self._lists = settings, targets, snapshots, lists
+        self.cluster = settings.cluster
         self.configured = [*settings.indices, *settings.behaviours.named()]
 
     async def find(self, index: str, patience: float, asked_mode: str = "") -> Scope:

@@ -67,3 +67,17 @@ class Checks:
     async def _send(self, bodies: list[bytes]) -> None:
         if new := [body for body in dict.fromkeys(bodies) if body not in self._replies]:
             self._replies.update(zip(new, await self._run(new), strict=True))
+
+
+async def rounds(
+    ask: Callable[[pb.RescueRequest], Awaitable[pb.RescueResponse]], request: pb.RescueRequest, checks: Checks
+) -> list[tuple[pb.RescueResponse, Findings]]:
+    """Ask and check, and ask again while checks fail. Only the last answer's candidates may be shown."""
+    found = []
+    while True:
+        answer = await ask(request)
+        found.append((answer, findings := await checks.findings(answer)))
+        if not (findings.failed and request.asks_left):
+            return found
+        request.failed_premises.extend(findings.failed)
+        request.asks_left -= 1

@@ -17,7 +17,7 @@ from sidecar.query.replies import Emptiness, is_complete, with_ubi_of
 from sidecar.query.search import with_query
 from sidecar.query.suggest import SuggestEntry, SuggestOption, has_options, with_suggestions
 from sidecar.serve.hook.caller import Caller, Unanswered
-from sidecar.serve.hook.checking import Checks
+from sidecar.serve.hook.checking import Checks, rounds
 from sidecar.serve.hook.route import Route
 from sidecar.serve.hook.searches import Searches, seconds_until
 from sidecar.serve.v1 import didyoumean_pb2 as pb
@@ -73,16 +73,15 @@ class Rescue:
             unrecorded=not search.recorded,
             asks_left=MAX_ASKS - 1,
         )
-        checks = Checks(self._searches.run)
-        while True:
+
+        async def asked(request: pb.RescueRequest) -> pb.RescueResponse:
             answer = await ask(request, seconds_until(self._deadline))
-            if not (answer.candidates or answer.premises) or has_options(search.reply, answer.suggester):
-                return
-            passed, failed = await checks.findings(answer)
-            if not (failed and request.asks_left):
-                break
-            request.failed_premises.extend(failed)
-            request.asks_left -= 1
+            is_taken = answer.suggester and has_options(search.reply, answer.suggester)
+            return pb.RescueResponse() if is_taken else answer
+
+        answer, (passed, _) = (await rounds(asked, request, Checks(self._searches.run)))[-1]
+        if not (answer.candidates or answer.premises):
+            return
         first_hit = next(iter(passed.values()), "")[:_MAX_FIRST_HIT]
         self.outcome = pb.Outcome(receipt=answer.receipt, passed=passed, first_hit=first_hit)
         if passed and answer.suggester:
