@@ -7,7 +7,7 @@ import msgspec
 
 from sidecar.correct.rules import Ruling
 from sidecar.errors import UserError
-from sidecar.quality.explanation import explain
+from sidecar.quality.explanation import Explanation, explain
 from sidecar.serve.admin.sample import Sample
 from sidecar.serve.admin.served import Served
 from sidecar.serve.scope import Scope
@@ -25,8 +25,11 @@ class QueryCalls:
         self._served, self._sample = served, Sample.of(served.settings.data)
 
     async def Explain(self, request: pb.ExplainRequest) -> object:
-        index = request.index or ",".join(self._served.indices())
-        return await self._served.corrections.in_scope(index, partial(_explained, request.text))
+        corrections, index = self._served.corrections, request.index or ",".join(self._served.indices())
+        if not request.body:
+            return await corrections.in_scope(index, partial(_explained, request.text))
+        explanation = await corrections.explain_search(request.index, request.body)
+        return await corrections.in_scope(index, partial(_with_entries, explanation))
 
     async def SearchSample(self, request: pb.SearchSampleRequest) -> object:
         if self._sample is None:
@@ -36,19 +39,23 @@ class QueryCalls:
 
 
 def _explained(text: str, scope: Scope) -> dict[str, Any]:
+    found = _with_entries(explain(scope.correctors, scope.rules, scope.behaviour.policy, text), scope)
+    for verdict in found["verdicts"]:
+        is_shown_pin = verdict["shown"] and verdict["reason"] == "pinned"
+        if is_shown_pin and not any(each.has_hits(verdict["text"]) for each in scope.correctors):
+            verdict |= {"shown": False, "why": "it is pinned, but no document matches it"}
+    return found
+
+
+def _with_entries(explanation: Explanation, scope: Scope) -> dict[str, Any]:
     """With the list entries that had a say, so that each can be taken off where it is seen."""
-    rules, languages = scope.rules, scope.correctors[0].corpus.languages
-    found: dict[str, Any] = msgspec.to_builtins(
-        explain(scope.correctors, rules, scope.behaviour.policy, text)
-    )
+    rules, text = scope.rules, explanation.text
+    found: dict[str, Any] = msgspec.to_builtins(explanation)
     for verdict in found["verdicts"]:
         objections = rules.objections(text, verdict["text"])
         verdict["entries"] = _as_entries(objections)
         verdict["why"] = _OBJECTIONS[objections[0].kind] if objections else verdict["why"]
-        is_shown_pin = verdict["shown"] and verdict["reason"] == "pinned"
-        if is_shown_pin and not any(each.has_hits(verdict["text"]) for each in scope.correctors):
-            verdict |= {"shown": False, "why": "it is pinned, but no document matches it"}
-    entries = _as_entries(rules.applied_to(text, languages))
+    entries = _as_entries(rules.applied_to(text, scope.correctors[0].corpus.languages))
     return found | {"mode": scope.behaviour.mode.value, "entries": entries}
 
 

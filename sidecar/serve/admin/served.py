@@ -10,6 +10,7 @@ from sidecar.errors import UserError
 from sidecar.lists.editor import Editor
 from sidecar.lists.entries import clean
 from sidecar.lists.live import LiveLists
+from sidecar.quality.explanation import Explanation
 from sidecar.quality.journal import Journal
 from sidecar.serve.scope import Scope
 from sidecar.serve.settings import Settings
@@ -26,6 +27,8 @@ _FOLLOW_SECONDS = 1
 class Corrections(Protocol):
     def in_scope(self, index: str, job: Callable[[Scope], T]) -> Awaitable[T]:
         """Run a job on the corrector's thread. Raises UserError if the index cannot be corrected."""
+
+    def explain_search(self, index: str, body: str) -> Awaitable[Explanation]: ...
 
 
 @dataclass(frozen=True, slots=True)

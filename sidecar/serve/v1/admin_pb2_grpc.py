@@ -126,7 +126,7 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Explain(self, request, context):
-        """Why each candidate for a text won or lost. Nothing is checked against the cluster or recorded.
+        """Why each candidate for a text won or lost. Nothing is recorded.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -38,7 +38,7 @@ class AdminServiceStub:
     GetStatus: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetStatusRequest, _admin_pb2.GetStatusResponse]
     """The health of each index, of the cluster and of the stores."""
     Explain: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ExplainRequest, _admin_pb2.ExplainResponse]
-    """Why each candidate for a text won or lost. Nothing is checked against the cluster or recorded."""
+    """Why each candidate for a text won or lost. Nothing is recorded."""
     SearchSample: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SearchSampleRequest, _admin_pb2.SearchSampleResponse]
     """Only under `didyoumean demo --web`: search the sample catalog, and count the search in the journal."""
     ListEntries: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListEntriesRequest, _admin_pb2.ListEntriesResponse]
@@ -73,7 +73,7 @@ class AdminServiceAsyncStub(AdminServiceStub):
     GetStatus: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetStatusRequest, _admin_pb2.GetStatusResponse]  # type: ignore[assignment]
     """The health of each index, of the cluster and of the stores."""
     Explain: _aio.UnaryUnaryMultiCallable[_admin_pb2.ExplainRequest, _admin_pb2.ExplainResponse]  # type: ignore[assignment]
-    """Why each candidate for a text won or lost. Nothing is checked against the cluster or recorded."""
+    """Why each candidate for a text won or lost. Nothing is recorded."""
     SearchSample: _aio.UnaryUnaryMultiCallable[_admin_pb2.SearchSampleRequest, _admin_pb2.SearchSampleResponse]  # type: ignore[assignment]
     """Only under `didyoumean demo --web`: search the sample catalog, and count the search in the journal."""
     ListEntries: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListEntriesRequest, _admin_pb2.ListEntriesResponse]  # type: ignore[assignment]
@@ -117,7 +117,7 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.ExplainRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.ExplainResponse, _abc.Awaitable[_admin_pb2.ExplainResponse]]:
-        """Why each candidate for a text won or lost. Nothing is checked against the cluster or recorded."""
+        """Why each candidate for a text won or lost. Nothing is recorded."""
 
     @_abc_1.abstractmethod
     def SearchSample(

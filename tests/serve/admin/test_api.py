@@ -119,11 +119,14 @@ def test_grpc_has_every_call_and_the_same_answers(shop):
             for name in pb.DESCRIPTOR.services_by_name["AdminService"].methods_by_name
             if name != "SearchSample"  # which only the demo has
         }
+        body = json.dumps({"query": match("copper kettel")})
+        traced = stub.Explain(pb.ExplainRequest(index=shop.index, body=body), metadata=metadata)
         with pytest.raises(grpc.RpcError) as refusal:
             stub.GetReport(pb.GetReportRequest(days=999), metadata=metadata)
     assert refusal.value.code() is grpc.StatusCode.INVALID_ARGUMENT
     assert replies["GetStatus"].indices == [shop.index]
     assert replies["GetStatus"].health[0].documents == 67 and replies["GetStatus"].nodes[0].up
+    assert traced.steps[-1].detail == "“copper kettle”"
     assert replies["ImportEntries"].new == 2 and "rodent,mouse" in replies["ExportEntries"].csv
     assert (replies["UndoChange"].change.removed, replies["UndoChange"].change.by) == (1, "ann")
     assert (best := replies["Explain"].verdicts[0]).text == "蓝牙耳机" and best.shown and best.factors

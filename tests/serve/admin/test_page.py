@@ -1,5 +1,6 @@
 """The admin page in headless Chromium. SCREENSHOTS=DIR also saves a picture of each section."""
 
+import json
 import random
 import re
 import time
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 from redis import Redis
 from servers import wait_for
+from support import match
 
 from sidecar.lists.entries import ListKind, make_entry
 from sidecar.quality.events import EmptySearch, ShownOffer
@@ -100,7 +102,7 @@ def test_the_search_box_says_why_and_blocks_a_pair(page, shop):
 
 
 def test_a_query_with_no_candidate_is_pinned_and_unpinned_where_it_is_seen(page, shop):
-    for typed in ("wlt", "wlt", "wlt"):
+    for typed in ("wlt", "wlt", " WLT"):
         shop.journal.record(EmptySearch(index=shop.index, typed=typed))
     shop.journal.flush()
     page.reload()
@@ -121,6 +123,16 @@ def test_a_query_with_no_candidate_is_pinned_and_unpinned_where_it_is_seen(page,
     expect(row(page, "no document matches it")).to_contain_text("Lost")
     page.go_back()
     expect(page.get_by_role("button", name="Pin a fix for wlt")).to_be_visible()
+
+
+def test_a_search_body_is_run_on_the_cluster_when_asked(page):
+    filtered = {"bool": {"must": match("copper kettel"), "filter": {"term": {"tenant": "nobody"}}}}
+    go(page, "Try a query")
+    page.get_by_label("Query").fill(json.dumps({"query": filtered}))
+    expect(page.get_by_text("Press Explain to run this search")).to_be_visible()
+    press(page, "Explain")
+    expect(row(page, "A check").first).to_contain_text("“copper kettle” is dropped")
+    screenshot(page, "body")
 
 
 @pytest.mark.parametrize("stop", ["Block docker", "Whitelist the query"])

@@ -1,25 +1,10 @@
 // Try a query: what would be suggested, why each candidate won or lost, and the buttons that change that.
 
 import { call } from "./api.js";
-import { entryButton, KINDS, liftButton, named, pinButton, place } from "./entries.js";
+import { entryButton, indexFields, KINDS, liftButton, named, pinButton, place, scopeOf } from "./entries.js";
 import { sentence } from "./format.js";
-import { params, remember } from "./memory.js";
-import {
-  badge,
-  card,
-  debounced,
-  el,
-  empty,
-  field,
-  heading,
-  hint,
-  notice,
-  pair,
-  region,
-  select,
-  table,
-  words,
-} from "./ui.js";
+import { params, remember, valuesOf } from "./memory.js";
+import { badge, card, debounced, el, empty, field, heading, hint, notice, pair, region, table, words } from "./ui.js";
 
 const CAUSES = {
   misspelling: "It looks like a misspelling",
@@ -51,46 +36,69 @@ const REASONS = {
   pinned: "pinned by an admin",
 };
 
+const STEPS = {
+  search: "The search",
+  text: "Its text",
+  trigger: "The trigger",
+  rank: "The ranker",
+  check: "A check",
+  shown: "Shown",
+};
+
+const isBody = (text) => text.trimStart().startsWith("{");
+
 export function explain({ indices }) {
   const text = el("input", {
     type: "search",
     value: params().get("text"),
     placeholder: "篮牙耳机, バッグアップ, wireles mouse",
   });
-  const asked = params().get("index") ?? "";
-  const names = [...new Set([...indices, asked])].filter(Boolean);
-  const index = select([["", "All indices"], ...names.map((name) => [name, name])], asked);
+  let submitted = null; // A body is run on the cluster, so neither a keystroke nor a link sends it.
 
+  const loadSoon = debounced(() => results.load());
+  const oninput = () => (remember({ text: text.value, index: scopeOf(valuesOf(form)) }), loadSoon());
+  function onsubmit(event) {
+    event.preventDefault();
+    submitted = text.value;
+    results.load();
+  }
+  const form = el(
+    "form.row",
+    { role: "search", onsubmit, oninput },
+    el("div.grow", field("Query, or a search's JSON body", text)),
+    indexFields(indices, params().get("index") ?? ""),
+    el("button.primary", "Explain"),
+  );
   const results = region(async () => {
-    if (!text.value.trim()) {
-      const about =
-        "Candidates come from the snapshot. They are not checked against the cluster or counted in the figures.";
-      return card("", empty("Type a query that finds nothing", about));
-    }
-    const chosen = index.value ? [index.value] : indices;
-    if (!chosen.length) return card("", empty("No index is served", "Health says why."));
-    return Promise.all(chosen.map((name) => explained(text.value, name, indices, () => results.load())));
+    const [typed, scope] = [text.value, scopeOf(valuesOf(form))];
+    const chosen = scope ? scope.split(",") : indices;
+    const waiting = (title, about) => card("", empty(title, about));
+    if (!typed.trim())
+      return waiting(
+        "Type a query that finds nothing",
+        "Candidates come from the snapshot. Nothing is counted in the figures.",
+      );
+    if (!chosen.length) return waiting("No index is served", "Health says why.");
+    if (isBody(typed) && typed !== submitted)
+      return waiting("Press Explain to run this search", "It runs on the cluster, with the sidecar's own account.");
+    const request = isBody(typed) ? { body: typed } : { text: typed };
+    return Promise.all(chosen.map((index) => explained({ ...request, index }, indices, () => results.load())));
   });
-  const loadSoon = debounced(results.load);
-  const oninput = () => (remember({ text: text.value, index: index.value }), loadSoon());
-  const onsubmit = (event) => (event.preventDefault(), results.load());
   setTimeout(() => text.focus());
-  return [
-    heading("Try a query", "See what would be suggested, and why each candidate won or lost."),
-    el(
-      "form.row",
-      { role: "search", onsubmit, oninput },
-      el("div.grow", field("Query", text)),
-      field("Index", index),
-      el("button.primary", "Explain"),
-    ),
-    results,
-  ];
+  return [heading("Try a query", "See what would be suggested, and why each candidate won or lost."), form, results];
 }
 
-async function explained(text, index, indices, reload) {
-  const found = await call("Explain", { index, text }).catch((error) => error);
+async function explained(request, indices, reload) {
+  const found = await call("Explain", request).catch((error) => error);
+  const [{ index }, { text, steps }] = [request, found];
   if (found instanceof Error) return card(index, notice("error", sentence(found.message)));
+  const traced =
+    steps &&
+    table(
+      ["Step.short", "What it did"],
+      steps.map(({ name, detail }) => [STEPS[name] ?? name, detail]),
+    );
+  if (steps && !steps.some((step) => step.name === "shown")) return card(index, traced); // It holds no text to correct.
   const isPinned = found.entries.some((each) => each.kind === "pinned");
   const rows = found.verdicts.map((each) => row(each, found, index, !isPinned, reload));
   const listing = { kind: "whitelist", scope: index, term: text };
@@ -116,6 +124,7 @@ async function explained(text, index, indices, reload) {
     ),
     found.mode === "shadow" && notice("warning", `Users will not see any of this: ${index} is in shadow mode.`),
     found.entries.map(applied),
+    traced,
     rows.length > 0 && [
       table(["Candidate", "Score", "Verdict", "For and against", "Actions.actions"], rows),
       hint(
@@ -125,9 +134,10 @@ async function explained(text, index, indices, reload) {
   );
 }
 
-function headline({ has_hits, verdicts, cause, evidence }) {
+function headline({ has_hits, verdicts, cause, evidence, steps }) {
   const shown = verdicts.filter((each) => each.shown);
-  if (has_hits) return [el("h2", "It has hits, so it is left alone"), hint("One document holds all these words.")];
+  if (has_hits)
+    return [el("h2", "It has hits, so it is left alone"), !steps && hint("One document holds all these words.")];
   if (shown.length)
     return el(
       "h2",
