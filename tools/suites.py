@@ -20,6 +20,7 @@ from sidecar.kernels import compile_kernels
 from sidecar.languages import REGISTERED
 from sidecar.text.fold import fold
 from sidecar.text.tokens import tokenize
+from sidecar.tuning.examples import answer_key
 
 STEMMED = ("en-shop",)
 """Indexed with the `english` analyzer."""
@@ -69,15 +70,9 @@ def corrector_of(documents: Sequence[str], log: Sequence[str], stems: bool) -> C
 
 
 def is_right(case: Case, text: str, stems: bool) -> bool:
-    """Width, case, spacing, punctuation and, where the index stems, stems aside."""
-
-    def key(each: str) -> str:
-        english, words = REGISTERED["en"], _words(each)
-        return "".join(
-            [english.stem(word) for word in words if word not in english.stop_words] if stems else words
-        )
-
-    return key(text) in map(key, case.right)
+    return answer_key(text, REGISTERED["en"], stems) in [
+        answer_key(each, REGISTERED["en"], stems) for each in case.right
+    ]
 
 
 def _words(text: str) -> list[str]:

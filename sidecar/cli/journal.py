@@ -26,7 +26,9 @@ Week = Annotated[str, option("week", "An ISO week, or a date in it. Default: thi
 @app.command("report")
 def show_report(stores: Stores, index: Index = "", days: Days = 7, json: options.AsJson = False) -> None:
     """Is it helping? The zero-result rate, acceptance, first-hit clicks and complaints."""
-    found = report.report(stores.journal(), days, index)
+    from sidecar.tuning.store import gains
+
+    found = report.report(stores.journal(), days, index, gains(stores.data) if stores.data else ())
     show(found, text.report_lines(found), json)
 
 

@@ -54,6 +54,7 @@ def _stored(data: Path, index: str) -> "Corrector":
     from sidecar.corpus.snapshot import Snapshot
     from sidecar.correct.corrector import Corrector
     from sidecar.correct.rank.consult import open_models
+    from sidecar.tuning.store import read
 
     if not (folder := store.current(data, index)):
         raise UserError(f"{data} holds no snapshot of {index}: make one with didyoumean build")
@@ -63,7 +64,9 @@ def _stored(data: Path, index: str) -> "Corrector":
             models = open_models(trained)
         except UserError as error:
             typer.echo(f"didyoumean: going on with the snapshot alone: {error}", err=True)
-    return Corrector(Snapshot.open(folder), models)
+    corrector = Corrector(Snapshot.open(folder), models)
+    corrector.forest = read(store.index_folder(data, index)).forest
+    return corrector
 
 
 def inline_query(query: str) -> str:

@@ -11,7 +11,9 @@ import typer
 from sidecar.cli.options import option
 from sidecar.errors import UserError
 
-_MODULES = "demo suggest build train serve plugin install whitelist review journal forget replay evaluate"
+_MODULES = (
+    "demo suggest build tune train serve plugin install whitelist review journal forget replay evaluate"
+)
 """Those with commands, in the order of `--help`."""
 
 app = typer.Typer(

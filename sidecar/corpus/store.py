@@ -3,6 +3,7 @@
     snapshots/INDEX/VERSION/    the file `current` beside the versions names the one to use
     models/INDEX/VERSION/       the same. They outlive a rebuild.
     learnt/INDEX/               the query log and the pairs that each build learns from
+    tunings/INDEX/              the ranker as fitted to the index. It outlives a rebuild too.
 
 Elsewhere an index is known by its `folder` under `snapshots`, since its name cannot always be read back.
 """
@@ -23,9 +24,14 @@ from filelock import FileLock, Timeout
 from sidecar.errors import UserError
 from sidecar.files.private import is_open, make_private, write_private
 
-FolderKind = Literal["snapshot", "model", "learnt"]
+FolderKind = Literal["snapshot", "model", "learnt", "tuning"]
 
-_TOPS: dict[FolderKind, str] = {"snapshot": "snapshots", "model": "models", "learnt": "learnt"}
+_TOPS: dict[FolderKind, str] = {
+    "snapshot": "snapshots",
+    "model": "models",
+    "learnt": "learnt",
+    "tuning": "tunings",
+}
 _PRIVATE_FILES = ("lists.sqlite", "journal.sqlite", "token")
 _INDEX_FOLDER = re.compile(r"(.*)-[0-9a-f]{12}")
 

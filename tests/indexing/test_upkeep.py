@@ -51,7 +51,7 @@ def test_a_model_is_called_for_a_zero_hit_search_and_not_for_one_with_hits(train
     before = status().model_calls
     assert sidecar.ok("POST", f"/{index}/_search", RIGHT)["hits"]["hits"]
     assert status().model_calls == before
-    assert not sidecar.ok("POST", f"/{index}/_search", {"query": match("wol blnkte")})["hits"]["hits"]
+    assert not sidecar.ok("POST", f"/{index}/_search", {"query": match("woolen blnk")})["hits"]["hits"]
     assert status().model_calls > before
 
 

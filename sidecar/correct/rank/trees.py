@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sidecar.kernels import Floats, Ints, Kernel
+from sidecar.kernels import Floats, Ints, Kernel, helper
 
 LEAF = -1
 
@@ -32,6 +32,28 @@ def shipped() -> tuple[list[str], Trees]:
         return arrays["names"].tolist(), Trees(*(arrays[name] for name in Trees._fields))
 
 
+def leaves_of(trees: Trees, measures: NDArray[np.float32]) -> Ints:
+    """For many candidates at once: by candidate and tree, the leaf that it reaches."""
+    leaves = np.empty((len(measures), len(trees.roots)), np.int32)
+    _descend(trees, measures, leaves)
+    return leaves
+
+
+@helper
+def _child(trees: Trees, node: int, measures: Floats) -> int:
+    return int(trees.left[node]) + int(measures[trees.measure[node]] > trees.threshold[node])
+
+
+@Kernel
+def _descend(trees: Trees, measures: Floats, leaves: Ints) -> None:
+    for i in range(len(measures)):
+        for tree, root in enumerate(trees.roots):
+            node = int(root)
+            while trees.measure[node] != LEAF:
+                node = _child(trees, node, measures[i])
+            leaves[i, tree] = node
+
+
 @Kernel
 def evaluate(trees: Trees, measures: Floats) -> tuple[float, NDArray[np.float64]]:
     """The logit, and by measure how far the tests on it moved the logit."""
@@ -39,9 +61,8 @@ def evaluate(trees: Trees, measures: Floats) -> tuple[float, NDArray[np.float64]
     for root in trees.roots:
         node = int(root)
         while trees.measure[node] != LEAF:
-            measure = trees.measure[node]
-            child = int(trees.left[node]) + int(measures[measure] > trees.threshold[node])
-            moves[measure] += trees.value[child] - trees.value[node]
+            child = _child(trees, node, measures)
+            moves[trees.measure[node]] += trees.value[child] - trees.value[node]
             node = child
         total += float(trees.value[node])
     return total, moves

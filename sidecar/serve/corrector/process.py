@@ -30,6 +30,7 @@ from sidecar.serve.corrector.scopes import Scopes
 from sidecar.serve.corrector.snapshots import Snapshots
 from sidecar.serve.corrector.targets import Targets
 from sidecar.serve.corrector.thread_pool import ThreadPool
+from sidecar.serve.corrector.tunings import keep_in_step, keep_tuned
 from sidecar.serve.settings import CorrectorSettings
 from sidecar.serve.v1 import didyoumean_pb2, didyoumean_pb2_grpc
 
@@ -82,6 +83,8 @@ class CorrectorProcess:
             group.create_task(self._snapshots.keep_current())
             if self._is_first:
                 group.create_task(keep_trained(self._snapshots, settings.data, settings.training))
+                group.create_task(keep_in_step(self._snapshots, settings))
+                group.create_task(keep_tuned(self._snapshots, settings))
             if self._is_first and (cluster := settings.cluster):
                 refresher = Refresher(
                     self._snapshots, settings.data, cluster, settings.fields, settings.refresh_seconds

@@ -21,6 +21,7 @@ from sidecar.serve.behaviour import Mode
 from sidecar.serve.corrector.targets import Target
 from sidecar.serve.corrector.thread_pool import GPU_THREADS, ThreadPool
 from sidecar.serve.settings import Settings
+from sidecar.tuning.store import read, revision_of
 
 if TYPE_CHECKING:
     from sidecar.models.models import Models
@@ -42,6 +43,7 @@ class Snapshots(SnapshotState):
         }
         super().__init__(named)
         self._models_tried: dict[Path, Path] = {}
+        self._tuning_tried: dict[Path, int] = {}
         self._unreadable = ""
 
     def find(self, target: Target) -> dict[str, Loaded]:
@@ -84,6 +86,8 @@ class Snapshots(SnapshotState):
             for folder, version in (await asyncio.to_thread(self._versions)).items():
                 await self._take_up(folder, version)
             for loaded in self.all():
+                if self._tuning_tried.get(loaded.folder) != revision_of(loaded.folder):
+                    await asyncio.to_thread(self._load_tuning, loaded)
                 with suppress(UserError):
                     models = store.current_in(store.folder_for(loaded.folder, "model"))
                     if models and self._models_tried.get(loaded.folder) != models:
@@ -148,10 +152,20 @@ class Snapshots(SnapshotState):
         await self._pool.run(loaded.corrector.warm_up, sheddable=False)
         if earlier := self._loaded.get(folder):
             loaded.corrector.models = earlier.corrector.models
+            loaded.corrector.forest = earlier.corrector.forest
+        else:
+            await asyncio.to_thread(self._load_tuning, loaded)
         self._loaded[folder], self._replaced = loaded, self._replaced or earlier is not None
         self._on_load()
         metrics.SNAPSHOTS_LOADED.inc()
         log.info("using %s", version, extra={"event": "snapshot_loaded"})
+
+    def _load_tuning(self, loaded: Loaded) -> None:
+        self._tuning_tried[loaded.folder] = revision_of(loaded.folder)
+        try:
+            loaded.corrector.forest = read(loaded.folder).forest
+        except UserError as error:
+            log.warning("%s", error, extra={"event": "tuning_refused"})
 
     async def _load_models(self, loaded: Loaded, version: Path) -> None:
         self._models_tried[loaded.folder], trouble, earlier = version, "", loaded.corrector.models

@@ -1,0 +1,50 @@
+"""How much each example counts, so that labels which were picked for their outcome do not mislead the fit.
+
+Pins, blocks, complaints and retypings name only mistakes, and clicks only successes. Alone they would teach
+that the ranker is always wrong, or always right. So they count only as far as the site's other queries stand
+beside them.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from sidecar.tuning.batch import Batch, Vector
+from sidecar.tuning.examples import Example
+from sidecar.tuning.labels import Source
+
+_OTHERS_FOR_EACH = 3
+"""The other queries that a one-sided label needs beside it."""
+_SURE, _LEAST_SURE, _LEAST_AGREEMENT = 0.9, 8, 2 / 3
+
+
+def weights(examples: Sequence[Example]) -> Vector:
+    is_labelled = np.array([each.label is not None for each in examples])
+    sides = Counter(
+        each.may_be_silent for each in examples if each.label and each.label.source is Source.PAIRS
+    )
+    # Real zero-hit searches have between one and five that deserve silence for every two typos.
+    fair_pairs = {False: 2 * sides[True] / max(sides[False], 1), True: 5 * sides[False] / max(sides[True], 1)}
+    fair_shares = {Source.VERDICTS: {False: 1.0, True: 1.0}, Source.PAIRS: fair_pairs}
+    fair = np.array(
+        [
+            min(fair_shares.get(each.label.source, {}).get(each.may_be_silent, 0), 1) if each.label else 0
+            for each in examples
+        ]
+    )
+    needed, others = _OTHERS_FOR_EACH * (is_labelled - fair).sum(), (~is_labelled).sum()
+    cover = min((others + fair.sum()) / max(needed, 1), 1)
+    return np.where(is_labelled, fair + (1 - fair) * cover, min(needed / max(others, 1), 1))
+
+
+def doubted(examples: Sequence[Example], batch: Batch) -> set[Source]:
+    """The sources that contradict much of what the ranker is sure of, as labels that were mixed up do."""
+    is_sure, agrees = batch.outcomes(batch.logits, _SURE)
+    sources = np.array([each.label.source if each.label else "" for each in examples])
+    return {
+        source
+        for source in (Source.VERDICTS, Source.PAIRS)
+        if (sure := is_sure & (sources == source)).sum() >= _LEAST_SURE
+        and agrees[sure].mean() < _LEAST_AGREEMENT
+    }
