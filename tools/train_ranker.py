@@ -153,11 +153,21 @@ def report(title: str, found: list[tuple[Row, float, int]]) -> None:
     )
 
 
-def left_out(rows: list[Row], fold_of) -> list[tuple[Row, float, int]]:
+def source_of(row: Row) -> str:
+    return SAME_SOURCE.get(row.suite, row.suite)
+
+
+def trees_without(source: object, cache: Path) -> Path:
+    return cache / f"without-{source}.pkl"
+
+
+def left_out(rows: list[Row], fold_of, cache: Path | None = None) -> list[tuple[Row, float, int]]:
     """The suite that is never fitted is reported from the shipped trees instead."""
     rows, found = [row for row in rows if row.suite != NEVER_FITTED], []
     for fold in sorted({*map(fold_of, rows)}):
         booster = train([row for row in rows if fold_of(row) != fold])
+        if cache:
+            trees_without(fold, cache).write_bytes(pickle.dumps(tuple(as_arrays(booster))))
         found += firsts(booster, [row for row in rows if fold_of(row) == fold])
     return found
 
@@ -218,7 +228,7 @@ def main() -> None:
     if given.folds:
         report("Rows left out", left_out(rows, lambda row: zlib.crc32(row.query.encode()) % FOLDS))
     if given.sources:
-        report("Source left out", left_out(rows, lambda row: SAME_SOURCE.get(row.suite, row.suite)))
+        report("Source left out", left_out(rows, source_of, given.cache))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,6 @@ HeldOut = dict[int, tuple[float, int]]
 
 
 class Trial(NamedTuple):
-    doubted: set[Source]
     labels: int
     """Those that could be used."""
     weight: float = 0
@@ -35,16 +34,15 @@ class Trial(NamedTuple):
     forest: Trees | None = None
     """The new tuning, if it has won."""
     held_out: HeldOut = {}
+    doubted: frozenset[Source] = frozenset()
 
 
 def trial(examples: Sequence[Example], base: Trees, in_force: Trees, its_results: HeldOut) -> Trial:
     """A label that the tuning in force was fitted to counts as it did when it was held out from that one."""
-    set_aside = doubted(examples, Batch(examples, base)) if examples else set()
-    examples = [each for each in examples if not (each.label and each.label.source in set_aside)]
     labels = {i: each.label for i, each in enumerate(examples) if each.label}
     weight = weights(examples) if labels else np.zeros(0)
     if (total := float(weight[[*labels]].sum())) < LEAST_LABELS:
-        return Trial(set_aside, len(labels), total)
+        return Trial(len(labels), total)
     batch, folds = Batch(examples, base), np.arange(len(examples)) % _FOLDS
     folds[[*labels]] = [
         zlib.crc32(normal(each.typed).encode(errors="replace")) % _FOLDS for each in labels.values()
@@ -53,6 +51,10 @@ def trial(examples: Sequence[Example], base: Trees, in_force: Trees, its_results
     for fold in range(_FOLDS):
         is_out = (folds == fold)[batch.owner]
         logits[is_out] = fit.logits(weight * (folds != fold))[is_out]
+    if sources := doubted(examples, batch, logits):
+        rest = [each for each in examples if not (each.label and each.label.source in sources)]
+        result = trial(rest, base, in_force, its_results)
+        return result._replace(doubted=result.doubted | sources)
     loss, errors = batch.loss(logits)[0], batch.errors(logits)
     before = batch.logits_by(in_force)
     its_loss, its_errors = batch.loss(before)[0], batch.errors(before)
@@ -63,7 +65,6 @@ def trial(examples: Sequence[Example], base: Trees, in_force: Trees, its_results
         gains.sum() > _LEAST_EVIDENCE * gains.std() * len(gains) ** 0.5 and errors.sum() < its_errors.sum()
     )
     return Trial(
-        set_aside,
         len(labels),
         total,
         int(batch.errors(batch.logits).sum()),

@@ -107,8 +107,10 @@ def _notes(result: Trial) -> Iterator[str]:
     for source in sorted(result.doubted):
         yield (
             f"The {source} were set aside: they contradict over a third of the fixes that the ranker "
-            "is sure of. Are they mixed up, or only its mistakes? Block those."
+            "is sure of, in no pattern that it can learn. Are they mixed up?"
         )
+    if result.doubted and result.forest is None:
+        return
     if result.labels < LEAST_LABELS:
         yield f"It needs {LEAST_LABELS} labelled queries that find nothing and have a candidate."
     elif result.weight < LEAST_LABELS:

@@ -16,7 +16,7 @@ from sidecar.tuning.labels import Source
 
 _OTHERS_FOR_EACH = 3
 """The other queries that a one-sided label needs beside it."""
-_SURE, _LEAST_SURE, _LEAST_AGREEMENT = 0.9, 8, 2 / 3
+_SURE, _LEAST_SURE = 0.9, 5
 
 
 def weights(examples: Sequence[Example]) -> Vector:
@@ -38,13 +38,20 @@ def weights(examples: Sequence[Example]) -> Vector:
     return np.where(is_labelled, fair + (1 - fair) * cover, min(needed / max(others, 1), 1))
 
 
-def doubted(examples: Sequence[Example], batch: Batch) -> set[Source]:
-    """The sources that contradict much of what the ranker is sure of, as labels that were mixed up do."""
+def doubted(examples: Sequence[Example], batch: Batch, held_out: Vector) -> set[Source]:
+    """The sources that contradict much of what the ranker is sure of, in no pattern that a fit can find.
+
+    Labels that were mixed up do so. `held_out` has the logits from fits that left each query out.
+    """
     is_sure, agrees = batch.outcomes(batch.logits, _SURE)
-    sources = np.array([each.label.source if each.label else "" for each in examples])
-    return {
-        source
-        for source in (Source.VERDICTS, Source.PAIRS)
-        if (sure := is_sure & (sources == source)).sum() >= _LEAST_SURE
-        and agrees[sure].mean() < _LEAST_AGREEMENT
-    }
+    is_shown, is_right = batch.outcomes(held_out)
+    sources, found = np.array([each.label.source if each.label else "" for each in examples]), set()
+    for source in (Source.VERDICTS, Source.PAIRS):
+        kept, dropped = (is_sure & (sources == source) & side for side in (agrees, ~agrees))
+        if dropped.sum() >= max(_LEAST_SURE, kept.sum() / 2):
+            told_apart = (
+                kept.sum() >= _LEAST_SURE
+                and is_right[kept].mean() - (is_shown & ~is_right)[dropped].mean() > 0.5
+            )
+            found |= set() if told_apart else {source}
+    return found

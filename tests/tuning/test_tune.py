@@ -74,15 +74,13 @@ def test_pairs_teach_other_queries_outlive_a_rebuild_and_can_be_taken_back(data,
     assert "no tuning" in error_line(run("tune", *at, "--undo"))
 
 
-def test_shuffled_labels_are_set_aside(data):
-    rows = [(typo(noun), fix(noun)) for noun in KNOWN]
-    others = random.Random(0).sample(rows, len(rows))
-    shuffled = [
-        (typed, typed if i % 3 else other, 1)
-        for i, ((typed, _), (_, other)) in enumerate(zip(rows, others, strict=True))
-    ]
+@pytest.mark.parametrize("shift", [0, 1])
+def test_shuffled_labels_change_nothing(data, shift):
+    """At random a typo is labelled as meant, or with its own fix or another's."""
+    rng = random.Random(0)
+    shuffled = [(typo(n), rng.choice([typo(n), fix(KNOWN[i - shift])]), 1) for i, n in enumerate(KNOWN)]
     outcome = tuned(data, shuffled)
-    assert not outcome.live and "set aside" in outcome.notes[0]
+    assert not outcome.live and ["set aside", "one-sided"][shift] in outcome.notes[0]
     assert tuned(data, TYPOS + AS_MEANT).sources == {"pairs": 80}
 
 
@@ -105,7 +103,9 @@ def test_a_list_beats_the_tuning(data):
     tuned(data, TYPOS + AS_MEANT)
     pin, block = (plural(UNSEEN[0]), fix(UNSEEN[0])), (typo(UNSEEN[0]), fix(UNSEEN[0]))
     Editor(None, data).add([make_entry(ListKind.PINNED, *pin), make_entry(ListKind.BLOCKED, *block)])
-    assert mended(data) == (19, 1)
+    corrector, rules = Local(data=data, index="shop").open()
+    offered = [[each.text for each in corrector.correct(typed, rules=rules)] for typed, _ in (pin, block)]
+    assert offered[0] == [pin[1]] and block[1] not in offered[1]
 
 
 def test_redis_carries_a_tuning_and_its_undoing_to_another_folder(data, tmp_path, redis_url):
