@@ -12,7 +12,7 @@ _SHIFT = 1.0
 """Added to every logit."""
 _SCALE = 0.15
 """Every logit grows by this share."""
-_LEAVES = 3.0
+_LEAVES = 4.0
 """What a candidate's leaves add together."""
 _STEPS = 40
 
