@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 from opensearchpy import exceptions
 
-from sidecar.cluster.connection import Cluster
+from sidecar.cluster.connection import MODE_HEADER, Cluster
 from sidecar.cluster.failures import connected
 from sidecar.errors import UserError
 
@@ -52,7 +52,8 @@ def fingerprint(cluster: Cluster, index: str) -> Fingerprint:
     search = {"size": 0, "track_total_hits": True, "aggs": {"writes": {"sum": {"field": "_seq_no"}}}}
     with connected(cluster, index, f"read {index}") as client:
         settings = client.indices.get_settings(index=index, name="index.uuid")
-        reply = client.search(index=index, body=search, params={"allow_partial_search_results": "false"})
+        whole = {"allow_partial_search_results": "false"}
+        reply = client.search(index=index, body=search, params=whole, headers={MODE_HEADER: "off"})
         if not isinstance(reply, dict) or "hits" not in reply:
             raise exceptions.SerializationError
     if not reply["hits"]["total"]["value"]:
