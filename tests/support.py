@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -203,8 +203,9 @@ def gateway(
             self.send_response(status)
             for name, value in headers.items():
                 self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(request.reply)
+            with suppress(ConnectionError):  # The client may have given up.
+                self.end_headers()
+                self.wfile.write(request.reply)
 
         do_GET = do_POST = do_PUT = do_DELETE = do_HEAD = do_OPTIONS = relay
 

@@ -136,6 +136,12 @@ def test_a_wrapped_async_client_signs_its_checks(domain, served, shop):
         assert offered(asyncio.run(search(sidecar))) == FIXED
 
 
+def test_doctor_sends_its_typo_through_a_wrapped_client(domain, served, shop):
+    place = ["--cluster", domain.url, "--aws-region", REGION, "--index", shop, "--grpc", served.grpc]
+    doctor = run("doctor", *place, "--proxy", served.url, "--query", json.dumps(RIGHT))
+    assert doctor.returncode == 0 and "through a wrapped client" in doctor.stdout, doctor.stdout
+
+
 @pytest.mark.parametrize(
     ("options", "unset", "message"),
     [
