@@ -304,3 +304,10 @@ def test_explain_says_which_step_dropped_what(engine, sidecar, index):
     assert steps["trigger"] == "zero-hits leaves it alone, and --trigger all-words would suggest “扩容集群”"
     steps, verdicts = explain(index.named, repeated("leather walet"), "--words-in-filter=all")
     assert (steps["shown"], verdicts[0]["shown"]) == ("“leather wallet”", True)
+
+
+def test_a_search_with_hits_costs_one_call(hook, sidecar, index):
+    """It is made while the search runs, and its answer serves for the checks too."""
+    before = sidecar.calls()
+    assert hook.suggestions(index.all_words, {"match": {"title": "kuberntes 扩容"}}) == ["kubernetes 扩容"]
+    assert sidecar.calls() == before + 1

@@ -2,7 +2,6 @@ package didyoumean;
 
 import com.google.protobuf.ByteString;
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
@@ -42,11 +41,6 @@ final class Caller {
         return Math.max(0, deadline - System.nanoTime());
     }
 
-    /** The search for the sidecar to read. It has no `ext`, which not every plugin can write and read back. */
-    SearchSourceBuilder source() {
-        return search.request().source().shallowCopy().ext(List.of());
-    }
-
     /** Runs the action that answers the caller. */
     void run(Runnable action) {
         try (ThreadContext.StoredContext restored = answering.get()) {
@@ -75,7 +69,7 @@ final class Caller {
         CompletableFuture<SearchResponse> result = new CompletableFuture<>();
         asCaller(result, () -> {
             try (XContentParser parser = parser(query)) {
-                send(search.with(source().query(AbstractQueryBuilder.parseInnerQueryBuilder(parser))), result);
+                send(search.with(search.source().query(AbstractQueryBuilder.parseInnerQueryBuilder(parser))), result);
             }
         });
         return result;

@@ -1,5 +1,6 @@
 package didyoumean;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.apache.logging.log4j.LogManager;
@@ -45,8 +46,26 @@ final class Hook {
         inFlight = new Semaphore(NodeSettings.MAX_IN_FLIGHT.get(settings));
     }
 
-    /** Never throws, never blocks, and never fails the listener. */
-    void process(UserSearch search, SearchResponse response, ActionListener<SearchResponse> listener) {
+    /**
+     * Under a wider trigger, ask the sidecar while the search runs, supposing that it will have hits. A search of
+     * well-known words then need not wait for it. Null if nothing was asked.
+     */
+    CompletableFuture<Message> askEarly(UserSearch search) {
+        String index = String.join(",", search.request().indices());
+        boolean wanted = reporter.isWatched(index) && !search.askedMode().equalsIgnoreCase("off");
+        Sidecar.Connection connection = wanted ? sidecar.pick() : null;
+        if (connection == null || !inFlight.tryAcquire()) {
+            return null;
+        }
+        return CompletableFuture.completedFuture(search)
+                .thenCompose(own -> connection.call(Sidecar.RESCUE, Rescue.question(own, true, false), deadlineNanos))
+                .whenComplete((answer, failure) -> inFlight.release());
+    }
+
+    /** Never throws, never blocks, and never fails the listener. `early` is what `askEarly` gave. */
+    void process(
+            UserSearch search, CompletableFuture<Message> early, SearchResponse response,
+            ActionListener<SearchResponse> listener) {
         String asked = search.askedMode();
         String index = String.join(",", search.request().indices());
         if (asked.equalsIgnoreCase("off") || index.length() > MAX_INDEX_LENGTH || !isComplete(response)) {
@@ -63,7 +82,7 @@ final class Hook {
             return;
         }
         // A place is held until the last check has ended, even past the deadline: that caps the cluster's load.
-        new Rescue(this, search, response, listener).run(connection, index, asked).whenComplete((done, failure) -> {
+        new Rescue(this, search, response, listener).run(connection, empty ? null : early).whenComplete((done, failure) -> {
             inFlight.release();
             if (failure != null) {
                 LOG.debug("a search was passed on uncorrected", failure);

@@ -30,8 +30,7 @@ final class Rescue {
     private record Result(SearchResponse response, Map<String, ?> outcome) {}
 
     private final Hook hook;
-    private final SearchRequest request;
-    private final boolean recorded;
+    private final UserSearch search;
     private final SearchResponse original;
     private final ActionListener<SearchResponse> listener;
     private final Caller caller;
@@ -42,8 +41,7 @@ final class Rescue {
 
     Rescue(Hook hook, UserSearch search, SearchResponse response, ActionListener<SearchResponse> listener) {
         this.hook = hook;
-        this.request = search.request();
-        this.recorded = search.recorded();
+        this.search = search;
         this.original = response;
         this.listener = listener;
         caller = new Caller(hook, search);
@@ -51,31 +49,42 @@ final class Rescue {
         best = new Result(response, null);
     }
 
-    CompletableFuture<Void> run(Sidecar.Connection connection, String index, String askedMode) {
-        return DONE.thenCompose(start -> ask(connection, index, askedMode)).whenComplete((done, failure) -> answer());
-    }
-
-    private CompletableFuture<Void> ask(Sidecar.Connection connection, String index, String askedMode) {
-        ByteString body = ByteString.copyFromUtf8(caller.source().toString());
+    /** The first RescueRequest for a search. Throws if its body is too long. */
+    static Map<String, ?> question(UserSearch search, boolean hasHits, boolean totalUnknown) {
+        SearchRequest request = search.request();
+        ByteString body = ByteString.copyFromUtf8(search.source().toString());
         if (body.size() > MAX_BODY_BYTES) {
-            return DONE;
+            throw new IllegalArgumentException("the search's body is too long");
         }
-        Map<String, ?> question = Map.of(
-                "index", index,
+        return Map.of(
+                "index", String.join(",", request.indices()),
                 "body", body,
                 "params", request.scroll() == null ? List.of() : List.of(Map.of("key", "scroll", "value", "yes")),
-                "total_unknown", original.getHits().getTotalHits() == null,
-                "has_hits", !Hook.isEmpty(original),
-                "unrecorded", !recorded,
-                "asked_mode", askedMode);
-        return ask(connection, question, List.of(), MAX_ASKS - 1);
+                "total_unknown", totalUnknown,
+                "has_hits", hasHits,
+                "unrecorded", !search.recorded(),
+                "asked_mode", search.askedMode(),
+                "asks_left", MAX_ASKS - 1);
     }
 
-    private CompletableFuture<Void> ask(
-            Sidecar.Connection connection, Map<String, ?> question, List<String> failed, int asksLeft) {
-        Map<String, Object> asked = new HashMap<>(question);
+    /** `early` is the first answer, if it has been asked for already, or else null. */
+    CompletableFuture<Void> run(Sidecar.Connection connection, CompletableFuture<Message> early) {
+        int asksLeft = MAX_ASKS - 1;
+        return DONE.thenCompose(start ->
+                        check(connection, early == null ? ask(connection, List.of(), asksLeft) : early, List.of(), asksLeft))
+                .whenComplete((done, failure) -> answer());
+    }
+
+    private CompletableFuture<Message> ask(Sidecar.Connection connection, List<String> failed, int asksLeft) {
+        Map<String, Object> asked =
+                new HashMap<>(question(search, !Hook.isEmpty(original), original.getHits().getTotalHits() == null));
         asked.putAll(Map.of("failed_premises", failed, "asks_left", asksLeft));
-        return connection.call(Sidecar.RESCUE, asked, caller.nanosLeft()).thenCompose(answer -> {
+        return connection.call(Sidecar.RESCUE, asked, caller.nanosLeft());
+    }
+
+    private CompletableFuture<Void> check(
+            Sidecar.Connection connection, CompletableFuture<Message> asked, List<String> failed, int asksLeft) {
+        return asked.thenCompose(answer -> {
             boolean settled = answer.children("candidates").isEmpty() && answer.children("premises").isEmpty();
             if (settled || Suggestions.hasOptions(original, answer.text("suggester"))) {
                 return DONE;
@@ -84,10 +93,13 @@ final class Rescue {
                 timer = hook.threads.schedule(
                         this::answer, TimeValue.timeValueNanos(caller.nanosLeft()), ThreadPool.Names.GENERIC);
             }
-            return checks.findings(answer).thenCompose(found -> found.failed().isEmpty() || asksLeft == 0
-                    ? show(answer, found.passed())
-                    : ask(connection, question,
-                            Stream.concat(failed.stream(), found.failed().stream()).toList(), asksLeft - 1));
+            return checks.findings(answer).thenCompose(found -> {
+                if (found.failed().isEmpty() || asksLeft == 0) {
+                    return show(answer, found.passed());
+                }
+                List<String> all = Stream.concat(failed.stream(), found.failed().stream()).toList();
+                return check(connection, ask(connection, all, asksLeft - 1), all, asksLeft - 1);
+            });
         });
     }
 

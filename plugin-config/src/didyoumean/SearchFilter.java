@@ -3,6 +3,7 @@ package didyoumean;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -86,9 +87,10 @@ final class SearchFilter implements ActionFilter {
             }
             AtomicBoolean wanted = new AtomicBoolean(installed.covers(request.indices()));
             context.putTransient(WANTED, wanted);
+            CompletableFuture<Message> early = wanted.get() ? hook.askEarly(search) : null;
             return ActionListener.delegateFailure(listener, (unused, response) -> {
                 if (wanted.get()) {
-                    hook.process(search, response, listener);
+                    hook.process(search, early, response, listener);
                 } else {
                     listener.onResponse(response);
                 }

@@ -1,5 +1,6 @@
 package didyoumean;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -31,6 +32,11 @@ record UserSearch(
                 Objects.requireNonNullElse(context.getHeader(Hook.MODE_HEADER), "").strip(),
                 recorded,
                 context.newRestorableContext(false));
+    }
+
+    /** The search for the sidecar to read. It has no `ext`, which not every plugin can write and read back. */
+    SearchSourceBuilder source() {
+        return request.source().shallowCopy().ext(List.of());
     }
 
     /** Another search with the same indices, routing, preference and pipeline, and no scroll. */

@@ -11,9 +11,10 @@ from sidecar.query import msearch
 from sidecar.query.limits import MAX_EMPTY_ITEMS, MAX_RECORDED_ITEMS
 from sidecar.query.replies import emptiness, is_complete, starts_with_hits
 from sidecar.serve.hook.caller import Caller
-from sidecar.serve.hook.rescue import Ask, CallerSearch, Rescue, failing_open
+from sidecar.serve.hook.rescue import Ask, CallerSearch, Early, Rescue, failing_open, first_request
 from sidecar.serve.hook.route import Route
 from sidecar.serve.hook.tally import Tally
+from sidecar.serve.v1 import didyoumean_pb2 as pb
 
 MAX_IN_FLIGHT = 64
 
@@ -31,14 +32,32 @@ class Hook:
         self._count(route, route.index, empty=False)
         return False
 
-    async def rescue(self, route: Route, caller: Caller, body: bytes, reply: bytes) -> bytes | None:
+    def asks_early(self, route: Route) -> bool:
+        """Whether the sidecar is best asked while the search runs, which then need not wait for it."""
+        return route.index in self._tally.watched and not (route.multi or route.template)
+
+    async def ask_early(self, route: Route, body: bytes) -> pb.RescueResponse:
+        """Empty if the sidecar does not answer."""
+        if (ask := self._pick()) and self._room.acquire(blocking=False):
+            try:
+                with failing_open():
+                    return await ask(
+                        first_request(route, route.index, body, route.params, None), self._seconds
+                    )
+            finally:
+                self._room.release()
+        return pb.RescueResponse()
+
+    async def rescue(
+        self, route: Route, caller: Caller, body: bytes, reply: bytes, early: Early | None = None
+    ) -> bytes | None:
         """The reply with suggestions in it, or None to leave it as it is."""
         deadline = time.monotonic() + self._seconds
         with failing_open():
             if route.multi:
                 return await self._many(route, caller, deadline, body, reply)
             search = self._wanted(route, b"", body, reply)
-            return await self._one(route, caller, deadline, search) if search else None
+            return await self._one(route, caller, deadline, search, early) if search else None
         return None
 
     async def _many(
@@ -75,13 +94,15 @@ class Hook:
         if route.asked_mode != "test":
             self._tally.count(index, empty=empty)
 
-    async def _one(self, route: Route, caller: Caller, deadline: float, search: CallerSearch) -> bytes | None:
+    async def _one(
+        self, route: Route, caller: Caller, deadline: float, search: CallerSearch, early: Early | None = None
+    ) -> bytes | None:
         rescue = Rescue(caller, route, search, deadline)
         if not ((ask := self._pick()) and self._room.acquire(blocking=False)):
             return None
         try:
             with failing_open():
-                await rescue.run(ask)
+                await rescue.run(ask, early)
         finally:
             self._room.release()
         if rescue.outcome is not None:

@@ -24,6 +24,8 @@ from sidecar.serve.v1 import didyoumean_pb2 as pb
 
 Ask = Callable[[pb.RescueRequest, float], Awaitable[pb.RescueResponse]]
 """Calls the sidecar's Rescue, which may take so many seconds."""
+Early = Awaitable[pb.RescueResponse]
+"""The answer to a call that was made while the search ran, supposing that it would have hits."""
 
 _MAX_FIRST_HIT = 200
 _EXPECTED = (TimeoutError, grpc.RpcError, ConnectionError, Unanswered, msgspec.DecodeError, UnicodeError)
@@ -52,6 +54,20 @@ def failing_open() -> Iterator[None]:
         log.exception("a search was passed on uncorrected")
 
 
+def first_request(
+    route: Route, index: str, body: bytes, params: Mapping[str, str], emptiness: Emptiness | None
+) -> pb.RescueRequest:
+    return pb.RescueRequest(
+        index=index,
+        body=body,
+        params=params,
+        total_unknown=emptiness is Emptiness.UNCOUNTED,
+        has_hits=emptiness is None,
+        asked_mode=route.asked_mode,
+        asks_left=MAX_ASKS - 1,
+    )
+
+
 class Rescue:
     def __init__(self, caller: Caller, route: Route, search: CallerSearch, deadline: float) -> None:
         """`deadline` is a time on the monotonic clock."""
@@ -60,22 +76,17 @@ class Rescue:
         self._route, self._search, self._deadline = route, search, deadline
         self._searches = Searches(caller, route, search.header, deadline)
 
-    async def run(self, ask: Ask) -> None:
+    async def run(self, ask: Ask, early: Early | None = None) -> None:
         search = self._search
         body, params = await self._rendered() if self._route.template else (search.body, self._route.params)
-        request = pb.RescueRequest(
-            index=search.index,
-            body=body,
-            params=params,
-            total_unknown=search.emptiness is Emptiness.UNCOUNTED,
-            has_hits=search.emptiness is None,
-            asked_mode=self._route.asked_mode,
-            unrecorded=not search.recorded,
-            asks_left=MAX_ASKS - 1,
-        )
+        request = first_request(self._route, search.index, body, params, search.emptiness)
+        request.unrecorded = not search.recorded
 
         async def asked(request: pb.RescueRequest) -> pb.RescueResponse:
-            answer = await ask(request, seconds_until(self._deadline))
+            if early and request.has_hits and not request.failed_premises:
+                answer = await early
+            else:
+                answer = await ask(request, seconds_until(self._deadline))
             is_taken = answer.suggester and has_options(search.reply, answer.suggester)
             return pb.RescueResponse() if is_taken else answer
 

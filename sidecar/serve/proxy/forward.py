@@ -1,5 +1,7 @@
 """Forward every request, and show the hook the searches that may have found nothing."""
 
+import asyncio
+
 import aiohttp
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -9,6 +11,7 @@ from sidecar.cluster.connection import MODE_HEADER
 from sidecar.query.limits import MAX_BODY_BYTES, MAX_REPLY_BYTES
 from sidecar.query.replies import HEAD_BYTES, starts_with_hits
 from sidecar.serve.hook.hook import Hook
+from sidecar.serve.hook.rescue import Early
 from sidecar.serve.hook.route import Route, search_route
 from sidecar.serve.proxy.bodies import decoded, read_past, resumed
 from sidecar.serve.proxy.requests import only_reads, signed_headers, target_of
@@ -37,7 +40,10 @@ class Forwarder:
         except (HttpProcessingError, web.RequestPayloadError):
             return _error(400, "the request's body is malformed")
         whole = request.content.at_eof() and _CHUNKS not in signed
+        early = None
         if route and whole:
+            if self._hook.asks_early(route) and "Content-Encoding" not in headers:
+                early = asyncio.create_task(self._hook.ask_early(route, body))
             headers[MODE_HEADER] = "off"  # If the cluster has the plugin too, it leaves this one to us.
         data = (body or None) if whole else resumed(body, request.content)
         try:
@@ -53,14 +59,20 @@ class Forwarder:
                     return await _relay(request, reply, sent, head)
         except (aiohttp.ClientError, TimeoutError) as error:
             return _error(502, f"the cluster did not answer ({type(error).__name__})")
-        if rescued := await self._rescued(route, headers, body, sent, head):
+        if rescued := await self._rescued(route, headers, body, sent, head, early):
             head = rescued
             for name in ("Content-Length", "Content-Encoding"):
                 sent.popall(name, None)
         return web.Response(status=reply.status, reason=reply.reason, headers=sent, body=head)
 
     async def _rescued(
-        self, route: Route, headers: CIMultiDict[str], body: bytes, sent: CIMultiDict[str], reply: bytes
+        self,
+        route: Route,
+        headers: CIMultiDict[str],
+        body: bytes,
+        sent: CIMultiDict[str],
+        reply: bytes,
+        early: Early | None,
     ) -> bytes | None:
         reply = decoded(reply, sent.get("Content-Encoding"), MAX_REPLY_BYTES)
         if len(reply) > MAX_REPLY_BYTES:
@@ -68,7 +80,7 @@ class Forwarder:
         search = decoded(body, headers.get("Content-Encoding"), MAX_BODY_BYTES)
         if len(search) > MAX_BODY_BYTES or (body and not search):
             return None
-        return await self._hook.rescue(route, ProxyCaller(self._upstream, headers), search, reply)
+        return await self._hook.rescue(route, ProxyCaller(self._upstream, headers), search, reply, early)
 
     def _needs_reading(self, route: Route, reply: aiohttp.ClientResponse, head: bytes) -> bool:
         if reply.status != 200 or "json" not in reply.headers.get("Content-Type", ""):
