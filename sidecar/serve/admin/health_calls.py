@@ -1,4 +1,4 @@
-"""The call that says how each part of the sidecar is doing."""
+"""The calls that say how each part of the sidecar is doing, and take an index's tuning back."""
 
 import asyncio
 import time
@@ -9,12 +9,15 @@ from typing import Any
 
 from sidecar.cluster.connection import Cluster, is_up
 from sidecar.errors import UserError
+from sidecar.quality.report import Tuned
 from sidecar.quality.store import DAY
 from sidecar.serve.admin.sample import Sample
-from sidecar.serve.admin.served import Served
+from sidecar.serve.admin.served import Served, author
 from sidecar.serve.admin.upkeep import Upkeep
 from sidecar.serve.v1 import admin_pb2 as pb
 from sidecar.serve.v1.didyoumean_pb2 import StatusResponse
+from sidecar.tuning.store import gains
+from sidecar.tuning.undo import undo
 
 _PROBE_SECONDS = 5
 """How long a look at the cluster stands for, however many pages are open."""
@@ -29,10 +32,11 @@ class HealthCalls:
 
     async def GetStatus(self, _: pb.GetStatusRequest) -> object:
         served, names = self._served, self._served.indices()
-        nodes, lists_problem, searches, statuses = await asyncio.gather(
+        nodes, lists_problem, searches, tunings, statuses = await asyncio.gather(
             self._nodes(),
             asyncio.to_thread(served.editor.problem),
             asyncio.to_thread(self._searches),
+            asyncio.to_thread(gains, served.settings.data),
             asyncio.gather(*map(served.status, names)),
         )
         return {
@@ -41,11 +45,22 @@ class HealthCalls:
             "journal_problem": self._upkeep.problem,
             "redis": bool(served.settings.redis_url),
             "nodes": nodes,
-            "health": [self._health(*each, searches) for each in zip(names, statuses, strict=True)],
+            "health": [self._health(*each, searches, tunings) for each in zip(names, statuses, strict=True)],
             "examples": self._sample.examples if self._sample else [],
         }
 
-    def _health(self, name: str, status: StatusResponse, searches: Counter[tuple[str, int]]) -> object:
+    async def UndoTuning(self, request: pb.UndoTuningRequest) -> object:
+        settings = self._served.settings
+        if request.index not in (
+            tuned := [each.index for each in await asyncio.to_thread(gains, settings.data)]
+        ):
+            raise UserError(f"name an index that has a tuning: {', '.join(tuned) or 'none has'}")
+        undoing = settings.data, request.index, settings.redis_url, author(request.by)
+        return {"outcome": await asyncio.to_thread(undo, *undoing)}
+
+    def _health(
+        self, name: str, status: StatusResponse, searches: Counter[tuple[str, int]], tunings: list[Tuned]
+    ) -> object:
         snapshots = status.snapshots
         booked = {name, *(each.name for each in snapshots)}
         by_day = [sum(searches[each, days_ago] for each in booked) for days_ago in range(_RECENT_DAYS)]
@@ -58,6 +73,7 @@ class HealthCalls:
             "documents": sum(each.documents for each in snapshots) if snapshots else None,
             "age_seconds": max((each.age_seconds for each in snapshots), default=None),
             "device": next((each.device for each in snapshots if each.device), ""),
+            "tuning": next((each for each in tunings if each.index in booked), None),
             "searches_today": by_day[0],
             "searches_yesterday": by_day[1],
             "last_search": max(self._upkeep.last_search.get(each, 0) for each in booked) or None,

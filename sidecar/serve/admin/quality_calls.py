@@ -22,6 +22,7 @@ from sidecar.serve.admin.served import Served, author, batch
 from sidecar.serve.admin.upkeep import Upkeep
 from sidecar.serve.scope import Scope
 from sidecar.serve.v1 import admin_pb2 as pb
+from sidecar.tuning.store import gains
 
 Row = dict[str, Any]
 
@@ -48,7 +49,8 @@ class QualityCalls:
         return self._add_feedback(converted)
 
     async def GetReport(self, request: pb.GetReportRequest) -> object:
-        found = await asyncio.to_thread(report, self._store, request.days or 7, request.index)
+        tunings = await asyncio.to_thread(gains, self._served.settings.data)
+        found = await asyncio.to_thread(report, self._store, request.days or 7, request.index, tunings)
         answer: Row = msgspec.to_builtins(found)
         await self._mark_stopped(answer["complained"])
         return answer

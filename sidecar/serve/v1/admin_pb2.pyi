@@ -123,6 +123,7 @@ class IndexHealth(_message.Message):
     SEARCHES_YESTERDAY_FIELD_NUMBER: _builtins.int
     LAST_SEARCH_FIELD_NUMBER: _builtins.int
     TROUBLES_FIELD_NUMBER: _builtins.int
+    TUNING_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     mode: _builtins.str
     """As the options of `serve` spell them."""
@@ -140,6 +141,10 @@ class IndexHealth(_message.Message):
     """To within 15 seconds. Unset if none has arrived since this sidecar started."""
     @_builtins.property
     def troubles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def tuning(self) -> Global___Tuned:
+        """Unset if it has the ranker as it ships."""
+
     def __init__(
         self,
         *,
@@ -154,10 +159,11 @@ class IndexHealth(_message.Message):
         searches_yesterday: _builtins.int = ...,
         last_search: _builtins.float | None = ...,
         troubles: _abc.Iterable[_builtins.str] | None = ...,
+        tuning: Global___Tuned | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_age_seconds", b"_age_seconds", "_documents", b"_documents", "_last_search", b"_last_search", "age_seconds", b"age_seconds", "documents", b"documents", "last_search", b"last_search"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_age_seconds", b"_age_seconds", "_documents", b"_documents", "_last_search", b"_last_search", "age_seconds", b"age_seconds", "documents", b"documents", "last_search", b"last_search", "tuning", b"tuning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_age_seconds", b"_age_seconds", "_documents", b"_documents", "_last_search", b"_last_search", "age_seconds", b"age_seconds", "device", b"device", "documents", b"documents", "last_search", b"last_search", "mode", b"mode", "name", b"name", "policy", b"policy", "searches_today", b"searches_today", "searches_yesterday", b"searches_yesterday", "trigger", b"trigger", "troubles", b"troubles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_age_seconds", b"_age_seconds", "_documents", b"_documents", "_last_search", b"_last_search", "age_seconds", b"age_seconds", "device", b"device", "documents", b"documents", "last_search", b"last_search", "mode", b"mode", "name", b"name", "policy", b"policy", "searches_today", b"searches_today", "searches_yesterday", b"searches_yesterday", "trigger", b"trigger", "troubles", b"troubles", "tuning", b"tuning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__age_seconds: _TypeAlias = _typing.Literal["age_seconds"]  # noqa: Y015
     _WhichOneofArgType__age_seconds: _TypeAlias = _typing.Literal["_age_seconds", b"_age_seconds"]  # noqa: Y015
@@ -173,6 +179,49 @@ class IndexHealth(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__last_search) -> _WhichOneofReturnType__last_search | None: ...
 
 Global___IndexHealth: _TypeAlias = IndexHealth  # noqa: Y015
+
+@_typing.final
+class UndoTuningRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INDEX_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
+    index: _builtins.str
+    by: _builtins.str
+    """Who does it, for the change log. Default: "admin API"."""
+    def __init__(
+        self,
+        *,
+        index: _builtins.str = ...,
+        by: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "index", b"index"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UndoTuningRequest: _TypeAlias = UndoTuningRequest  # noqa: Y015
+
+@_typing.final
+class UndoTuningResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    outcome: _builtins.str
+    """A sentence that says what is in force now."""
+    def __init__(
+        self,
+        *,
+        outcome: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UndoTuningResponse: _TypeAlias = UndoTuningResponse  # noqa: Y015
 
 @_typing.final
 class Examples(_message.Message):

@@ -41,6 +41,11 @@ class AdminServiceStub:
                 request_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.GetStatusRequest.SerializeToString,
                 response_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.GetStatusResponse.FromString,
                 _registered_method=True)
+        self.UndoTuning = channel.unary_unary(
+                '/didyoumean.v1.AdminService/UndoTuning',
+                request_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.UndoTuningRequest.SerializeToString,
+                response_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.UndoTuningResponse.FromString,
+                _registered_method=True)
         self.Explain = channel.unary_unary(
                 '/didyoumean.v1.AdminService/Explain',
                 request_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ExplainRequest.SerializeToString,
@@ -120,6 +125,13 @@ class AdminServiceServicer:
 
     def GetStatus(self, request, context):
         """The health of each index, of the cluster and of the stores.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UndoTuning(self, request, context):
+        """Go back to the index's tuning before, or to none. It is then not tuned until `didyoumean tune` is run.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -228,6 +240,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     request_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.GetStatusRequest.FromString,
                     response_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.GetStatusResponse.SerializeToString,
             ),
+            'UndoTuning': grpc.unary_unary_rpc_method_handler(
+                    servicer.UndoTuning,
+                    request_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.UndoTuningRequest.FromString,
+                    response_serializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.UndoTuningResponse.SerializeToString,
+            ),
             'Explain': grpc.unary_unary_rpc_method_handler(
                     servicer.Explain,
                     request_deserializer=sidecar_dot_serve_dot_v1_dot_admin__pb2.ExplainRequest.FromString,
@@ -328,6 +345,33 @@ class AdminService:
             '/didyoumean.v1.AdminService/GetStatus',
             sidecar_dot_serve_dot_v1_dot_admin__pb2.GetStatusRequest.SerializeToString,
             sidecar_dot_serve_dot_v1_dot_admin__pb2.GetStatusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UndoTuning(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/didyoumean.v1.AdminService/UndoTuning',
+            sidecar_dot_serve_dot_v1_dot_admin__pb2.UndoTuningRequest.SerializeToString,
+            sidecar_dot_serve_dot_v1_dot_admin__pb2.UndoTuningResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -37,6 +37,8 @@ class AdminServiceStub:
     def __new__(cls, channel: _aio.Channel) -> AdminServiceAsyncStub: ...
     GetStatus: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetStatusRequest, _admin_pb2.GetStatusResponse]
     """The health of each index, of the cluster and of the stores."""
+    UndoTuning: _grpc.UnaryUnaryMultiCallable[_admin_pb2.UndoTuningRequest, _admin_pb2.UndoTuningResponse]
+    """Go back to the index's tuning before, or to none. It is then not tuned until `didyoumean tune` is run."""
     Explain: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ExplainRequest, _admin_pb2.ExplainResponse]
     """Why each candidate for a text won or lost. Nothing is recorded."""
     SearchSample: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SearchSampleRequest, _admin_pb2.SearchSampleResponse]
@@ -72,6 +74,8 @@ class AdminServiceAsyncStub(AdminServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetStatus: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetStatusRequest, _admin_pb2.GetStatusResponse]  # type: ignore[assignment]
     """The health of each index, of the cluster and of the stores."""
+    UndoTuning: _aio.UnaryUnaryMultiCallable[_admin_pb2.UndoTuningRequest, _admin_pb2.UndoTuningResponse]  # type: ignore[assignment]
+    """Go back to the index's tuning before, or to none. It is then not tuned until `didyoumean tune` is run."""
     Explain: _aio.UnaryUnaryMultiCallable[_admin_pb2.ExplainRequest, _admin_pb2.ExplainResponse]  # type: ignore[assignment]
     """Why each candidate for a text won or lost. Nothing is recorded."""
     SearchSample: _aio.UnaryUnaryMultiCallable[_admin_pb2.SearchSampleRequest, _admin_pb2.SearchSampleResponse]  # type: ignore[assignment]
@@ -110,6 +114,14 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.GetStatusResponse, _abc.Awaitable[_admin_pb2.GetStatusResponse]]:
         """The health of each index, of the cluster and of the stores."""
+
+    @_abc_1.abstractmethod
+    def UndoTuning(
+        self,
+        request: _admin_pb2.UndoTuningRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.UndoTuningResponse, _abc.Awaitable[_admin_pb2.UndoTuningResponse]]:
+        """Go back to the index's tuning before, or to none. It is then not tuned until `didyoumean tune` is run."""
 
     @_abc_1.abstractmethod
     def Explain(

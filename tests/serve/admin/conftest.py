@@ -1,5 +1,6 @@
 """One real sidecar, on OpenSearch and a Redis of its own, for all the admin's tests."""
 
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,10 +13,14 @@ from servers import wait_for
 from support import Engine, Sidecar, match
 
 import sidecar.cli
+from sidecar.corpus.store import index_folder
+from sidecar.correct.rank import trees
 from sidecar.lists.edit import ListEdit
 from sidecar.lists.editor import Editor
 from sidecar.quality.journal import Journal
 from sidecar.quality.location import open_store
+from sidecar.quality.report import Tuned
+from sidecar.tuning.store import Tuning, Tunings, TuningStore
 
 CATALOG = Path(sidecar.cli.__file__).with_name("catalog.txt").read_text().splitlines()
 MARKUP = "Teapot <img src=x onerror=alert(1)> <b>bold</b>"
@@ -45,6 +50,13 @@ class Shop(Sidecar):
 
     def search(self, text: str, **options: object) -> list[str]:
         return self.suggestions(self.index, match(text, **options))
+
+    def store_a_tuning(self) -> None:
+        """It has the shipped trees, so it changes no answer."""
+        measures, forest = trees.shipped()
+        arrays = [(str(each.dtype), each.tobytes()) for each in forest]
+        tunings = Tunings(kept=[Tuning(Tuned(self.index, time.time(), 200, 30, 20), measures, arrays, {})])
+        TuningStore(self.redis).change(index_folder(self.data, self.index), lambda _: tunings)
 
     def await_figures(self, **figures: int) -> dict:
         wait_for(lambda: figures.items() <= self.call("GetReport")["total"].items(), 30)

@@ -101,7 +101,9 @@ def test_grpc_has_every_call_and_the_same_answers(shop):
     shop.journal.record(EmptySearch(index=shop.index, typed="bean grinder"))
     shop.journal.flush()
     entry = pb.Entry(kind="pinned", term="rodent", to="mouse", note="slang")
+    shop.store_a_tuning()
     requests = {
+        "UndoTuning": {"index": shop.index},
         "Explain": {"index": shop.index, "text": "篮牙耳机"},
         "ChangeEntries": {"action": "add", "entries": [entry]},
         "ImportEntries": {"kind": "whitelist", "content": b"flickr\nzorbix", "dry_run": True},
@@ -126,6 +128,7 @@ def test_grpc_has_every_call_and_the_same_answers(shop):
     assert refusal.value.code() is grpc.StatusCode.INVALID_ARGUMENT
     assert replies["GetStatus"].indices == [shop.index]
     assert replies["GetStatus"].health[0].documents == 67 and replies["GetStatus"].nodes[0].up
+    assert replies["GetStatus"].health[0].tuning.labels == 200 and "ships" in replies["UndoTuning"].outcome
     assert traced.steps[-1].detail == "“copper kettle”"
     assert replies["ImportEntries"].new == 2 and "rodent,mouse" in replies["ExportEntries"].csv
     assert (replies["UndoChange"].change.removed, replies["UndoChange"].change.by) == (1, "ann")
@@ -184,6 +187,7 @@ def test_the_token_is_never_logged_and_kept_private(shop):
         ("ImportEntries", {"kind": "whitelist"}, 400, "the paste holds no entries"),
         ("ImportEntries", {"kind": "pinned", "name": "../p.csv", "content": "/w=="}, 400, "../p.csv is not"),
         ("ImportEntries", {"kind": "whitelist", "content": "YQoK" * 30_000}, 400, "over 50,000 lines"),
+        ("UndoTuning", {"index": "absent"}, 400, "has a tuning"),
         ("UndoChange", {}, 400, "no change with the id"),
         ("SearchSample", {"text": "a"}, 400, "only didyoumean demo"),
         ("SendFeedback", {"events": [{"action": "click", **PAIR}]}, 400, "needs the position"),

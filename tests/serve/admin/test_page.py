@@ -181,6 +181,21 @@ def test_the_keyboard_judges_the_sample_and_the_near_misses(page, shop):
     expect(page.get_by_role("alert")).to_contain_text("3 of 4 corrections wrong")
 
 
+def test_a_tunings_gain_is_shown_and_it_can_be_taken_back(page, shop):
+    shop.store_a_tuning()
+    fill_journal(shop)
+    page.reload()
+    for section in ("Overview", "Health"):
+        go(page, section)
+        expect(page.get_by_text("Errors on 200 held-out labels: 30 → 20.")).to_be_visible()
+    press(page, "Undo tuning…")
+    screenshot(page, "tuning")
+    press(page, "Take it back")
+    expect(page.get_by_text("The ranker is as it ships.")).to_be_visible()
+    go(page, "Changes")
+    expect(page.locator("tbody tr").first).to_contain_text("admin pageundo tuning")
+
+
 def test_html_in_a_query_a_hit_or_an_entry_stays_text(page, shop):
     def shows(text: str) -> None:
         expect(page.locator("main")).to_contain_text(text)

@@ -105,6 +105,7 @@ def test_every_screen_tells_of_a_cluster_that_is_down_and_of_failing_refreshes(s
         return second.call("GetStatus")["health"][0]
 
     wait_for(lambda: products()["searches_today"], 30)
+    assert second.call("GetStatus")["health"][2]["searches_today"] == 0  # The sidecar's own do not count.
     with signed_in(browser, second.admin.url, second.token) as page:
         go(page, "Health")
         card = page.locator(".card").filter(has_text=site.products)

@@ -1,8 +1,8 @@
 // Is it working? Each index, the cluster and the stores, and the banners that tell of trouble on every screen.
 
 import { change, write } from "./api.js";
-import { clause, counted, duration, now, number, sentence } from "./format.js";
-import { action, badge, card, el, empty, heading, hint, link, notice, refill, table } from "./ui.js";
+import { clause, counted, date, duration, now, number, sentence } from "./format.js";
+import { action, badge, card, dialog, el, empty, heading, hint, link, notice, refill, table } from "./ui.js";
 
 const MODES = {
   off: "Searches are left alone.",
@@ -69,11 +69,40 @@ function indices(all, refresh) {
           : fact("Snapshot", counted(each.documents, "document"), `Built ${ago(each.age_seconds)}.`),
         fact("Mode", each.mode, MODES[each.mode]),
         fact("Trigger", each.trigger, `The policy is ${each.policy}.`),
+        each.tuning
+          ? fact("Tuning", `From ${date(each.tuning.time)}`, gain(each.tuning), undoButton(each.tuning, refresh))
+          : fact("Tuning", "None", "The ranker is as it ships."),
         fact("Model", each.device ? `On ${each.device}` : "None", !each.device && "The snapshot alone serves."),
         fact("Searches", `${number(each.searches_today)} today`, arrivals(each)),
       ),
     ),
   );
+}
+
+export const gain = ({ labels, errors_before, errors_after }) =>
+  `Errors on ${counted(labels, "held-out label")}: ${number(errors_before)} → ${number(errors_after)}.`;
+
+/** It asks first, since a tuning that is taken back is gone. */
+function undoButton({ index }, refresh) {
+  function onclick() {
+    function takeBack() {
+      box.close();
+      return change(() => write("UndoTuning", { index }), `The tuning of ${index} is taken back.`, refresh);
+    }
+    const box = dialog(
+      `Take back the tuning of ${index}?`,
+      el(
+        "p",
+        "The one before it returns, if there was one. The index is then not tuned until you run didyoumean tune.",
+      ),
+      el(
+        "div.row",
+        action("button.primary", {}, "Take it back", takeBack),
+        el("button", { onclick: () => box.close() }, "Cancel"),
+      ),
+    );
+  }
+  return el("button.link", { onclick, "data-key": `tuning ${index}` }, "Undo tuning…");
 }
 
 function state({ troubles, mode, searches_today, searches_yesterday }) {

@@ -4,6 +4,7 @@ import { call } from "./api.js";
 import { chart } from "./chart.js";
 import { entryButton, liftButton, named, pinButton } from "./entries.js";
 import { counted, number, percent } from "./format.js";
+import { gain } from "./health.js";
 import { params, remember } from "./memory.js";
 import {
   badge,
@@ -62,7 +63,7 @@ export function overview(status) {
   ];
 }
 
-function summary({ total, previous, days, complained, audit }, reload) {
+function summary({ total, previous, days, complained, audit, tunings }, reload) {
   const corrected = total.accepts + total.replaced;
   const unheard = "No feedback has been sent";
   const alert =
@@ -122,6 +123,11 @@ function summary({ total, previous, days, complained, audit }, reload) {
       ),
       card("Complaints", chart(days, { complaints: "Complaints" }, { counts: true })),
     ),
+    tunings.length > 0 &&
+      card(
+        "What tuning gained",
+        tunings.map((each) => el("p", el("strong", each.index), " ", gain(each))),
+      ),
     el("details.card", el("summary", "Daily figures"), daily(days)),
     complained.length > 0 &&
       card(
