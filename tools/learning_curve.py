@@ -25,24 +25,26 @@ SIZES = (100, 300, 600, 1500)
 
 
 def examples(rows: list[Row]) -> list[Example]:
+    labels = [Label(row.query, Source.PAIRS, () if row.is_typo else (row.query,)) for row in rows]
     return [
-        Example(row.measures, row.keys, Label(row.query, Source.PAIRS), row.right, not any(row.right))
-        for row in rows
-        if row.keys
+        Example(row.measures, row.keys, label, row.right, not any(row.right))
+        for row, label in zip(rows, labels, strict=True)
     ]
 
 
 def shuffled(rows: list[Row], rng: random.Random) -> list[Row]:
     """Each row gets another's label: as meant, or the candidate in the same place."""
-    others = rng.sample(rows, len(rows))
     return [
-        row._replace(right=[*other.right, *[False] * len(row.keys)][: len(row.keys)])
-        for row, other in zip(rows, others, strict=True)
+        row._replace(right=[*other.right, *[False] * len(row.keys)][: len(row.keys)], is_typo=other.is_typo)
+        for row, other in zip(rows, rng.sample(rows, len(rows)), strict=True)
     ]
 
 
 def f1_before_and_after(labels: list[Row], scored: list[Row], base: trees.Trees) -> list[float]:
-    batch, typos = Batch(examples(scored), base), sum(row.is_typo for row in scored)
+    batch, typos = (
+        Batch(examples([row for row in scored if row.keys]), base),
+        sum(row.is_typo for row in scored),
+    )
     forests = base, trial(examples(labels), base, base, {}).forest or base
     outcomes = [batch.outcomes(batch.logits_by(forest)) for forest in forests]
     return [2 * is_right.sum() / (is_shown.sum() + typos) for is_shown, is_right in outcomes]

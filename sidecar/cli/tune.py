@@ -58,7 +58,7 @@ def tune(
 
 def _lines(outcome: "Outcome") -> Iterator[str]:
     sources = ", ".join(f"{count:,} from {name}" for name, count in outcome.sources.items()) or "none"
-    yield f"Labels of {outcome.index}: {sources}. {outcome.labels:,} can be learnt from."
+    yield f"Labels of {outcome.index}: {sources}. With a candidate to learn from: {outcome.labels:,}."
     if outcome.errors_before or outcome.errors_after:
         yield f"Held-out errors: {outcome.errors_before:,} as it was, {outcome.errors_after:,} tuned."
     yield from outcome.notes

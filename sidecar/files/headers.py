@@ -98,8 +98,9 @@ def _looks_like_a_header(rows: list[list[str]]) -> bool:
     if _is_respelling(left, right):
         return False
     # In any language: the one row that is no respelling.
-    respellings = sum(len(row) > 1 and _is_respelling(*row[:2]) for row in others)
-    return _is_heading(left) or _is_heading(right) or respellings > len(others) / 2
+    changed = [row for row in others if row[:1] != row[1:2]] or others
+    respellings = sum(len(row) > 1 and _is_respelling(*row[:2]) for row in changed)
+    return _is_heading(left) or _is_heading(right) or respellings > len(changed) / 2
 
 
 def _without_numbers(row: list[str]) -> list[str]:

@@ -18,7 +18,7 @@ from sidecar.tuning.labels import Label, Source
 
 
 class Example(NamedTuple):
-    """A query that has candidates. All the arrays are by candidate."""
+    """A query that finds nothing. All the arrays are by candidate."""
 
     measures: NDArray[np.float32]
     answers: Sequence[str]
@@ -33,7 +33,7 @@ class Example(NamedTuple):
 def example(corrector: Corrector, typed: str, label: Label | None = None) -> Example | None:
     """The lists are left out, since a blocked fix must be a candidate to teach anything."""
     found = corrector.correction(typed, rules=Rules(codes=Codes.SUGGEST)).candidates
-    if not found:
+    if not found and (label is None or corrector.has_hits(typed)):
         return None
     corpus = corrector.corpus
     key = cache(partial(answer_key, language=corpus.languages.first, stems=corpus.facts.analysis.stems))
@@ -54,7 +54,7 @@ def example(corrector: Corrector, typed: str, label: Label | None = None) -> Exa
     right = among([each for each in label.right if each != typed])
     if not any(right) and label.source in (Source.VERDICTS, Source.FEEDBACK):
         return None  # It was offered for a search of another kind, or the documents have changed since.
-    return plain._replace(label=label, allowed=right, may_be_silent=not any(right) or typed in label.right)
+    return plain._replace(label=label, allowed=right, may_be_silent=not any(right) or label.is_as_meant)
 
 
 def answer_key(text: str, language: Language, stems: bool) -> str:

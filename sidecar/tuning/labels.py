@@ -44,6 +44,10 @@ class Label(NamedTuple):
     wrong: tuple[str, ...] = ()
 
     @property
+    def is_as_meant(self) -> bool:
+        return self.typed in self.right
+
+    @property
     def digest(self) -> int:
         """Too short to tell the text, so it may be stored where `forget` does not look."""
         return zlib.crc32(msgspec.msgpack.encode(self))

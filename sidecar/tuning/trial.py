@@ -37,10 +37,11 @@ class Trial(NamedTuple):
     doubted: frozenset[Source] = frozenset()
 
 
-def trial(examples: Sequence[Example], base: Trees, in_force: Trees, its_results: HeldOut) -> Trial:
+def trial(given: Sequence[Example], base: Trees, in_force: Trees, its_results: HeldOut) -> Trial:
     """A label that the tuning in force was fitted to counts as it did when it was held out from that one."""
+    examples = [each for each in given if each.answers]
     labels = {i: each.label for i, each in enumerate(examples) if each.label}
-    weight = weights(examples) if labels else np.zeros(0)
+    weight = weights(given) if labels else np.zeros(0)
     if (total := float(weight[[*labels]].sum())) < LEAST_LABELS:
         return Trial(len(labels), total)
     batch, folds = Batch(examples, base), np.arange(len(examples)) % _FOLDS
@@ -52,7 +53,7 @@ def trial(examples: Sequence[Example], base: Trees, in_force: Trees, its_results
         is_out = (folds == fold)[batch.owner]
         logits[is_out] = fit.logits(weight * (folds != fold))[is_out]
     if sources := doubted(examples, batch, logits):
-        rest = [each for each in examples if not (each.label and each.label.source in sources)]
+        rest = [each for each in given if not (each.label and each.label.source in sources)]
         result = trial(rest, base, in_force, its_results)
         return result._replace(doubted=result.doubted | sources)
     loss, errors = batch.loss(logits)[0], batch.errors(logits)

@@ -18,8 +18,10 @@ def undo(data: Path, index: str, redis_url: str | None, by: str) -> str:
             raise UserError(f"{index} has no tuning to take back")
         return replace(tunings, kept=tunings.kept[1:], is_paused=True)
 
-    folder = store.index_folder(data, index)
-    TuningStore(redis_url).change(folder, without_the_latest)
+    folder, tunings = store.index_folder(data, index), TuningStore(redis_url)
+    tunings.sync(folder)
+    without_the_latest(read(folder))  # before a folder is made for a mistyped name
+    tunings.change(folder, without_the_latest)
     now = "the tuning before" if read(folder).in_force else "the ranker as it ships"
     Editor(redis_url, data).record("undo tuning", index, f"back to {now}", by)
     return f"{index} is back to {now}. It is not tuned by itself until you run didyoumean tune."

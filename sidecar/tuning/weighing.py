@@ -5,14 +5,13 @@ that the ranker is always wrong, or always right. So they count only as far as t
 beside them.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from sidecar.tuning.batch import Batch, Vector
 from sidecar.tuning.examples import Example
-from sidecar.tuning.labels import Source
+from sidecar.tuning.labels import Label, Source
 
 _OTHERS_FOR_EACH = 3
 """The other queries that a one-sided label needs beside it."""
@@ -20,19 +19,19 @@ _SURE, _LEAST_SURE = 0.9, 5
 
 
 def weights(examples: Sequence[Example]) -> Vector:
-    is_labelled = np.array([each.label is not None for each in examples])
-    sides = Counter(
-        each.may_be_silent for each in examples if each.label and each.label.source is Source.PAIRS
-    )
-    # Real zero-hit searches have between one and five that deserve silence for every two typos.
-    fair_pairs = {False: 2 * sides[True] / max(sides[False], 1), True: 5 * sides[False] / max(sides[True], 1)}
-    fair_shares = {Source.VERDICTS: {False: 1.0, True: 1.0}, Source.PAIRS: fair_pairs}
-    fair = np.array(
-        [
-            min(fair_shares.get(each.label.source, {}).get(each.may_be_silent, 0), 1) if each.label else 0
-            for each in examples
-        ]
-    )
+    """Of those that have candidates."""
+    pairs = [each.label for each in examples if each.label and each.label.source is Source.PAIRS]
+    as_meant = sum(each.is_as_meant for each in pairs)
+    typos = len(pairs) - as_meant
+
+    def fair_share(label: Label | None) -> float:
+        """Real zero-hit searches have between a half and five that were typed as meant for each typo."""
+        if label and label.source is Source.PAIRS:
+            return min(5 * typos / as_meant if label.is_as_meant else 2 * as_meant / typos, 1)
+        return float(label is not None and label.source is Source.VERDICTS)
+
+    labels = [each.label for each in examples if each.answers]
+    is_labelled, fair = np.array([*map(bool, labels)]), np.array([*map(fair_share, labels)])
     needed, others = _OTHERS_FOR_EACH * (is_labelled - fair).sum(), (~is_labelled).sum()
     cover = min((others + fair.sum()) / max(needed, 1), 1)
     return np.where(is_labelled, fair + (1 - fair) * cover, min(needed / max(others, 1), 1))

@@ -41,3 +41,8 @@ def test_between_tabs_quotes_and_commas_are_the_searchers(tmp_path):
 def test_a_bad_file_is_refused(tmp_path, content, message):
     with pytest.raises(UserError, match=message):
         pairs(tmp_path, content)
+
+
+def test_queries_typed_as_meant_do_not_make_the_first_row_a_header(tmp_path):
+    (path := tmp_path / "pairs.tsv").write_text("wlt\tpurse\nsofa\tcouch\n" + "red mug\tred mug\n" * 5)
+    assert next(read_pairs(path)) == ("wlt", "purse", 1)

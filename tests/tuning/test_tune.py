@@ -80,7 +80,7 @@ def test_shuffled_labels_change_nothing(data, shift):
     rng = random.Random(0)
     shuffled = [(typo(n), rng.choice([typo(n), fix(KNOWN[i - shift])]), 1) for i, n in enumerate(KNOWN)]
     outcome = tuned(data, shuffled)
-    assert not outcome.live and ["set aside", "one-sided"][shift] in outcome.notes[0]
+    assert not outcome.live and "set aside" in outcome.notes[0]
     assert tuned(data, TYPOS + AS_MEANT).sources == {"pairs": 80}
 
 
