@@ -8,6 +8,7 @@ from browsing import double_click, go, in_force, press, propose, row, toast
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from sidecar.lists.editor import Editor
 from sidecar.lists.entries import ListKind, make_entry
 
 PASTE = """(input, text) => {
@@ -190,8 +191,9 @@ def test_the_log_says_who_changed_what_and_a_removal_can_be_taken_back_in_two_wa
     expect(row(page, "kestrel")).to_contain_text("2099-12-31")
     press(page, "Put back kestrel")
     expect(page.get_by_text("No entry is removed")).to_be_visible()
+    quick = Editor(shop.redis, shop.data)  # It need not wait for the sidecar to copy each change.
     for n in range(60):
-        shop.editor.record("tune", shop.index, f"line {n}", "serve")
+        quick.record("tune", shop.index, f"line {n}", "serve")
     go(page, "Changes")
     page.get_by_label("Search").fill("ann lee")
     expect(page.get_by_text("1–3 of 3")).to_be_visible()
