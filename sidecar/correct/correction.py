@@ -12,7 +12,7 @@ from sidecar.correct.decide import LOW_RISK, NEAR_MISS, Decision, decide
 from sidecar.correct.hit_check import HitCheck
 from sidecar.correct.premises import TypedNgrams, premises_of
 from sidecar.correct.propose import Proposers
-from sidecar.correct.propose.lattice import Lattice, Path
+from sidecar.correct.propose.lattice import Arc, Lattice, Path
 from sidecar.correct.quantities import touches_quantity
 from sidecar.correct.rank import Features
 from sidecar.correct.rank.consult import MOST_JUDGED, is_settled, judged
@@ -21,6 +21,7 @@ from sidecar.correct.rank.trees import Trees
 from sidecar.correct.rules import Rules
 from sidecar.correct.suggestion import Edit, Policy, Suggestion
 from sidecar.correct.visibility import Answer, Offer, Visibility
+from sidecar.languages.slips import Kind
 from sidecar.text.tokens import Span, touching
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ class Correction:
     visibility: Visibility | None
     """None if no search was run, and the caller sees every document."""
     only: Sequence[Span] | None = None
-    """If it is given, each edit must touch one of these."""
+    """If it is given, each slip must touch one of these."""
 
     def __post_init__(self) -> None:
         self._visibility = self.visibility or Visibility()
@@ -103,9 +104,17 @@ class Correction:
                     yield candidate, self._comparison.features(candidate)
 
     def _allows(self, candidate: Candidate) -> bool:
-        only = self.only
-        in_place = only is None or all(any(touches(edit, span) for span in only) for edit in candidate.edits)
+        in_place = self.only is None or all(map(self._is_in_place, candidate.slips))
         return in_place and not self.rules.forbids(self.lattice.text, candidate.text)
+
+    def _is_in_place(self, arc: Arc) -> bool:
+        """A join needs only one of its words to be in question. Another slip needs each."""
+        words = [(t.start, t.end) for t in self.lattice.tokens if arc.start <= t.start < t.end <= arc.end]
+        parts = words if len(words) > 1 and arc.kind != Kind.JOIN else [(arc.start, arc.end)]
+        is_spaced = " " in self.lattice.text[arc.start : arc.end]
+        return (all if is_spaced else any)(
+            any(touches(Edit(*part, ""), span) for span in self.only or ()) for part in parts
+        )
 
     def _offer(self, decision: Decision) -> Offer:
         each, score, languages = decision.candidate, decision.score, self.corpus.languages

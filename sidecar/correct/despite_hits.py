@@ -32,33 +32,43 @@ def answer_despite_hits(asked: Asked, visibility: Visibility) -> Answer:
                 unseen[each] = premise
                 break
             open_steps[each].append(premise)
-    answer = _supposing_unseen(asked, visibility, suspects)
-    touched = [
-        each for each in suspects if any(_changes(offer, _span(asked, each)) for offer in answer.offers)
-    ]
-    premises = [premise for each in touched for premise in open_steps[each]]
-    if not all(each in unseen for each in touched):
-        answer = _supposing_unseen(asked, visibility, list(unseen))
-    offers = [_with_counts(asked, offer, unseen) for offer in answer.offers]
-    offers = [offer for offer in offers if all(_may_hold(asked, visibility, each) for each in offer.premises)]
-    return Answer(offers, [*premises, *answer.premises])
+    # Where the fix for a word proves not to be called for, the others are mended without it.
+    absent = [each for each, premise in unseen.items() if premise.documents == 1]
+    premises: list[Premise] = []
+    for supposed in dict.fromkeys(map(tuple, [suspects, unseen, absent])):
+        answer = _supposing_unseen(asked, visibility, supposed)
+        touched = [each for each in supposed if any(_changes(o, _span(asked, each)) for o in answer.offers)]
+        premises += [premise for each in touched for premise in open_steps[each]]
+        if all(each in unseen for each in touched):
+            offers = [
+                _with_counts(asked, offer, {each: unseen[each] for each in touched})
+                for offer in answer.offers
+            ]
+            offers = [each for each in offers if all(_may_hold(asked, visibility, p) for p in each.premises)]
+            if offers or not answer.offers:
+                return Answer(offers, [*premises, *answer.premises])
+    return Answer([], premises)
 
 
 def _supposing_unseen(asked: Asked, visibility: Visibility, suspects: Sequence[Suspect]) -> Answer:
     """A fix that one document holds in full comes first. Failing that, each part is mended by itself."""
     if not suspects:
         return Answer([], [])
-    keys = [each.premise._replace(in_a_row=True).key for each in suspects]
-    visibility = replace(visibility, failed={*visibility.failed, *keys})
+
+    def without(unseen: Sequence[Suspect]) -> Visibility:
+        keys = [each.premise._replace(in_a_row=True).key for each in unseen]
+        return replace(visibility, failed={*visibility.failed, *keys})
+
     only, tokens = [_span(asked, each) for each in suspects], asked.tokens
-    tried = [asked.answer(visibility, only=only)]
+    # An unseen token could not stay beside the fix. The answer's own premises ask about those that matter.
+    tried = [asked.answer(without([each for each in suspects if len(each.places) > 1]), only=only)]
     if tried[0].offers:
         return tried[0]
     mended: list[Answer] = []
-    done, parts = 0, [part for each in suspects for part in each.parts if len(part) < len(tokens)]
+    done, parts = 0, [part for each in suspects for part in each.parts if len(part) < max(len(tokens), 2)]
     for part in list(dict.fromkeys(parts))[:_MOST_PARTS]:
         if part.start >= done:
-            answer = asked.answer(visibility, tokens[part.start : part.stop], only)
+            answer = asked.answer(without(suspects), tokens[part.start : part.stop], only)
             (mended if answer.offers else tried).append(answer)
             done = part.stop if answer.offers else done
     return asked.joined(mended, *tried)

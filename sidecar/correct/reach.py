@@ -16,6 +16,8 @@ _MOST_PARTS = 4
 
 def answer_within_reach(asked: Asked, visibility: Visibility) -> Answer:
     whole, reach = asked.answer(visibility), visibility.reach
+    if reach.prefixes is Prefixes.NONE and not reach.lenient:
+        return whole
     unfinished = _unfinished(asked, visibility)
     doubted = [token for token in unfinished if _changes(whole, token)]
     if whole.offers and not doubted:

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 FAR_MORE = 10
 """So many times as many documents."""
+_EVERYDAY = -13.0
+"""Below this log-probability, the word lists have popular misspellings too: `recieve`."""
+_STRAY_BESIDE = 32
+"""The documents that a word needs before a rival in far fewer is taken for a slip of it."""
 _RIVAL = 0.25
 """A fix with this score for a word by itself may be sure enough among other words."""
 _FEWEST_WELL_KNOWN, _MOST_WELL_KNOWN, _ONE_IN = 8, 64, 1000
@@ -89,9 +93,11 @@ class Suspects:
 
     def _is_beyond_doubt(self, word: str, is_prefix: bool) -> bool:
         """All its documents may be hidden ones. That matters only for a name, and one that has a rival."""
-        return self._documents(word, is_prefix) >= self.well_known and (
-            self._corpus.languages.is_common(word) or not self._has_rival(word)
-        )
+        if self._documents(word, is_prefix) < self.well_known:
+            return False
+        languages, (first, *_) = self._corpus.languages, tokenize(word)
+        is_rare = first.script.is_spaced and languages.log_probability(word.lower(), first.script) < _EVERYDAY
+        return (languages.is_common(word) and not is_rare) or not self._has_rival(word)
 
     def _has_rival(self, word: str) -> bool:
         """Whether it might be corrected if it were absent, and not just to a stray slip of its own."""
@@ -100,7 +106,8 @@ class Suspects:
         for fix, _, score, _ in correction.decisions(Policy.BALANCED)[:1]:
             if score >= _RIVAL:
                 is_common = all(map(self._corpus.languages.is_common, fix.words))
-                return is_common or self.count(word, far := FAR_MORE * fix.evidence.support) < far
+                far = max(FAR_MORE * fix.evidence.support, _STRAY_BESIDE)
+                return is_common or self.count(word, far) < far
         return False
 
 

@@ -44,7 +44,7 @@ ANALYSIS = {
 WIDE = [f"f{number}" for number in range(150)]
 PAGE = "本页介绍数据库集群的日常运维。蓝色部署完成以后，请阅读荣誉用户的说明，以及离线格式和物理备份。"
 PAGES = [
-    *[f"{PAGE} 扩容集群 tikv kubernetes 第{number}页" for number in range(12)],
+    *[f"{PAGE} 扩容集群 tikv kubernetes 第{number}页" for number in range(32)],
     *[f"{PAGE * 40} 事务隔离级别 第{number}页" for number in range(2)],
     *[f"{PAGE * 10} 事情 任务 间隔 别的 等级 第{number}页" for number in range(12)],
     "one stray page about tivk",
@@ -227,6 +227,7 @@ def test_checks_over_many_fields_stay_under_the_clause_limit(hook, index, typed,
         ("kubernets tikv", "or", "kubernetes tikv", "kubernetes tikv"),
         ("请问扩荣集群失败了怎么办", "or", *["请问扩容集群失败了怎么办"] * 2),
         ("tivk", "and", None, "tikv"),
+        ("kubernets stray", "or", "kubernetes stray", "kubernetes stray"),
         ("扩容集群 tikv", "or", None, None),
         ("请问事务隔离怎么配置", "or", None, None),
     ],
@@ -300,7 +301,7 @@ def test_explain_says_which_step_dropped_what(engine, sidecar, index):
     )
     assert (steps["shown"], verdicts[0]["text"], verdicts[0]["shown"]) == ("nothing", "timetable", False)
     steps, _ = explain(index.all_words, {"query": {"match": {"title": "扩荣集群"}}})
-    assert steps["search"] == "it has 26 hits"
+    assert steps["search"] == "it has 46 hits"
     assert steps["trigger"] == "zero-hits leaves it alone, and --trigger all-words would suggest “扩容集群”"
     steps, verdicts = explain(index.named, repeated("leather walet"), "--words-in-filter=all")
     assert (steps["shown"], verdicts[0]["shown"]) == ("“leather wallet”", True)
