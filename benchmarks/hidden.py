@@ -51,7 +51,7 @@ def main(folder: Path) -> None:
                     (text, *pair) for text, pair in zip(probes, answers, strict=True) if pair[0] != pair[1]
                 ]
                 print(
-                    f"{operator}: {len(differing)} of {PROBES} differ, and {sum(map(any, answers))} get a suggestion"
+                    f"{operator}: {len(differing)} of {PROBES} differ, {sum(map(any, answers))} are corrected"
                 )
                 print(*differing, sep="\n", flush=True)
 
