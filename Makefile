@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Each worker starts servers of its own.
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 .PHONY: demo test test-engines bench lint proto
 
@@ -9,14 +11,14 @@ demo: $(VENV)/.installed
 
 # The first run fetches OpenSearch and Redis from conda-forge: see tests/servers.py.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
 
 # Elasticsearch, OpenSearch 2 and the language analyzers: see tests/other_engines.py. It takes Maven.
 ANY_ENGINE := tests/engines/test_commands.py tests/serve/proxy/test_proxy.py tests/serve/proxy/test_checks.py
 test-engines: $(VENV)/.installed-dev
-	TEST_ENGINE=elasticsearch $(BIN)/pytest $(ANY_ENGINE) tests/serve/proxy/test_cases.py \
+	TEST_ENGINE=elasticsearch $(PYTEST) $(ANY_ENGINE) tests/serve/proxy/test_cases.py \
 		tests/client/test_wrap.py tests/engines/test_elasticsearch.py
-	TEST_ENGINE=opensearch-2 $(BIN)/pytest $(ANY_ENGINE)
+	TEST_ENGINE=opensearch-2 $(PYTEST) $(ANY_ENGINE)
 	$(BIN)/pytest tests/engines/test_analyzers.py
 
 # ARGS names a folder of suites: see docs/benchmarks.md.

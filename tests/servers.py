@@ -5,12 +5,12 @@ SIDECAR (127.0.0.1:50051).
 """
 
 import os
+import random
 import signal
 import sys
 
 from sidecar.deploy.servers import (
     Node,
-    free_port,
     installed,
     listening,
     opensearch,
@@ -20,6 +20,17 @@ from sidecar.deploy.servers import (
 )
 
 __all__ = ["Node", "free_port", "installed", "listening", "opensearch", "redis", "redis_process", "wait_for"]
+
+_FIRST_PORT = 10_000 + 5_000 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 4)
+_PORTS = random.SystemRandom().sample(range(_FIRST_PORT, _FIRST_PORT + 5_000), 5_000)
+
+
+def free_port() -> int:
+    """A test may bind it much later, so it is one that neither the system nor another worker hands out."""
+    while listening(port := _PORTS.pop()):
+        pass
+    return port
+
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())

@@ -29,6 +29,7 @@ def _commands(kind: ListKind, help: str, adding: str, removing: str) -> Commands
     commands = app.group(kind.value, help)
     reach = typer.Option(
         "--anywhere/--no-anywhere",
+        envvar="DIDYOUMEAN_ANYWHERE",
         help="Whether it also holds inside a longer query.",
         hidden=kind is not ListKind.PINNED,
     )

@@ -132,7 +132,9 @@ def judge(
             else (ListKind.WHITELIST, item.term, "")
         )
         note = f"judged wrong in {week}"
-        editor.add([make_entry(kind, term, to, scope=item.index, source="audit", note=note)], by=by)
+        entry = make_entry(kind, term, to, scope=item.index, source="audit", note=note)
+        [listed] = editor.store.get([entry.id])
+        editor.add([replace(entry, note=listed.note) if listed and listed.in_force else entry], by=by)
     store.put(VERDICTS, {f"{week}:{number}": msgspec.msgpack.encode([verdict, remedy or item.remedy])})
     return _read(store, week)
 

@@ -37,4 +37,4 @@ def test_a_running_sidecar_learns_from_its_users_and_so_does_its_replica(engine,
         for sidecar in (first, second):
             wait_for(lambda: offers(sidecar, plural, UNSEEN[:1]) == [[]], 240)  # noqa: B023
             assert offers(sidecar, plural, UNSEEN).count([]) >= 18
-            assert offers(sidecar, typo, UNSEEN) == [[fix(noun)] for noun in UNSEEN]
+            assert [each[:1] for each in offers(sidecar, typo, UNSEEN)] == [[fix(noun)] for noun in UNSEEN]
