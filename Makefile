@@ -4,22 +4,26 @@ BIN := $(VENV)/bin
 # Each worker starts servers of its own.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: demo test test-engines bench lint proto
+.PHONY: bytecode demo test test-engines bench lint proto
 
 demo: $(VENV)/.installed
 	@$(BIN)/didyoumean demo
 
 # The first run fetches OpenSearch and Redis from conda-forge: see tests/servers.py.
-test: $(VENV)/.installed-dev
+test: bytecode
 	$(PYTEST) $(ARGS)
 
 # Elasticsearch, OpenSearch 2 and the language analyzers: see tests/other_engines.py. It takes Maven.
 ANY_ENGINE := tests/engines/test_commands.py tests/serve/proxy/test_proxy.py tests/serve/proxy/test_checks.py
-test-engines: $(VENV)/.installed-dev
+test-engines: bytecode
 	TEST_ENGINE=elasticsearch $(PYTEST) $(ANY_ENGINE) tests/serve/proxy/test_cases.py \
 		tests/client/test_wrap.py tests/engines/test_elasticsearch.py
 	TEST_ENGINE=opensearch-2 $(PYTEST) $(ANY_ENGINE)
 	$(BIN)/pytest tests/engines/test_analyzers.py
+
+# The tests start hundreds of processes. Under PYTHONDONTWRITEBYTECODE each would compile the package again.
+bytecode: $(VENV)/.installed-dev
+	$(BIN)/python -m compileall -q sidecar
 
 # ARGS names a folder of suites: see docs/benchmarks.md.
 bench: $(VENV)/.installed-dev
