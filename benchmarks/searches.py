@@ -76,7 +76,7 @@ class Trial:
             "bare term": lambda text: self.search({"query": {"term": {"title": text + "?"}}}, BARE),
             "floor": lambda text: self.search({"query": {"term": {"title": text + "?"}}}),
         }
-        options = ["--cluster", self._node.url, "--index", suite.name, "--codes", suite.cases[0].codes]
+        options = ["--cluster", self._node.url, "--index", suite.name, "--codes", suite.cases[0].codes.value]
         with Sidecar(self._data, *options, grpc=self._node.sidecars[0]) as sidecar:
             sidecar.wait_until_ready()
             in_turns(systems, made.typos(suite.documents, WARM_UP))
