@@ -157,6 +157,8 @@ class Doctor:
         if not (status.snapshots or status.snapshot_troubles):
             advice = f"run `serve` with --index {self._index}, or `didyoumean build`"
             yield Finding("snapshot", "fail", f"none of {self._index} is loaded: {advice}")
+        if status.gpu_trouble:
+            yield Finding("device", "warn", status.gpu_trouble)
         for snapshot in status.snapshots:
             yield Finding("snapshot", *_snapshot(snapshot))
             device = f"models on {snapshot.device}" if snapshot.device else "no models in use"

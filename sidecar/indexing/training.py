@@ -1,7 +1,6 @@
 """Train the models of an index when they are missing or old."""
 
 import asyncio
-import ctypes
 import time
 from functools import partial
 from pathlib import Path
@@ -11,6 +10,7 @@ from sidecar.errors import UserError
 from sidecar.indexing import background
 from sidecar.indexing.schedule import AutoTrain, TrainingSchedule
 from sidecar.indexing.state import SnapshotState
+from sidecar.models.driver import driver_cuda, gpu_trouble
 from sidecar.processes.log import log
 
 _POLL_SECONDS = 1
@@ -20,7 +20,7 @@ _RETRY_SECONDS = 3600
 async def keep_trained(snapshots: SnapshotState, data: Path, schedule: TrainingSchedule) -> None:
     """One index at a time. `train` itself keeps replicas from training the same one."""
     on_gpu = schedule.when is AutoTrain.GPU
-    if schedule.when is AutoTrain.NEVER or (on_gpu and not await asyncio.to_thread(_has_cuda_driver)):
+    if schedule.when is AutoTrain.NEVER or (on_gpu and not await asyncio.to_thread(driver_cuda)):
         return
     not_before: dict[str, float] = {}
     while True:
@@ -39,17 +39,8 @@ async def keep_trained(snapshots: SnapshotState, data: Path, schedule: TrainingS
                 log.info("training the models of %s", name, extra={"event": "training", "index": name})
                 await background.run(partial(background.run_command, command))
                 if store.current(data, name, "model") == before:
-                    raise UserError("torch is not installed, or finds no GPU")
+                    raise UserError(gpu_trouble() or "torch is not installed, or finds no GPU")
             except UserError as error:
                 fields = {"event": "training_failed", "index": name}
                 log.warning("the models of %s were not trained: %s", name, error, extra=fields)
                 not_before[name] = time.time() + _RETRY_SECONDS
-
-
-def _has_cuda_driver() -> bool:
-    """Asking torch would take seconds, and hundreds of megabytes."""
-    try:
-        ctypes.CDLL("libcuda.so.1")
-    except OSError:
-        return False
-    return True

@@ -7,6 +7,7 @@ from dataclasses import replace
 from sidecar.corpus import store
 from sidecar.errors import UserError
 from sidecar.lists.live import LiveLists
+from sidecar.models.driver import gpu_trouble
 from sidecar.serve.behaviour import Mode, Trigger
 from sidecar.serve.corrector.snapshots import Snapshots
 from sidecar.serve.corrector.targets import Target, Targets
@@ -70,6 +71,7 @@ class Scopes:
             redis=bool(self._settings.redis_url),
             lists_trouble=self._lists.problem,
             snapshot_troubles=self._snapshots.troubles(target),
+            gpu_trouble=gpu_trouble(),
         )
         for name, loaded in self._snapshots.find(target).items():
             models, trouble = loaded.corrector.models, self._snapshots.models_trouble.get(loaded.folder)

@@ -565,6 +565,7 @@ class StatusResponse(_message.Message):
     LISTS_TROUBLE_FIELD_NUMBER: _builtins.int
     SNAPSHOT_TROUBLES_FIELD_NUMBER: _builtins.int
     WORDS_IN_FILTER_FIELD_NUMBER: _builtins.int
+    GPU_TROUBLE_FIELD_NUMBER: _builtins.int
     mode: _builtins.str
     """As the options of `serve` spell them."""
     policy: _builtins.str
@@ -574,6 +575,8 @@ class StatusResponse(_message.Message):
     """Whether the lists are in Redis, rather than in the data folder."""
     lists_trouble: _builtins.str
     """Why the lists cannot be read just now. Empty if they can."""
+    gpu_trouble: _builtins.str
+    """Why the GPU of its host cannot be used. Empty if it can, or if there is none."""
     @_builtins.property
     def snapshots(self) -> _containers.RepeatedCompositeFieldContainer[Global___SnapshotStatus]:
         """Those that a search on the index would use."""
@@ -598,10 +601,11 @@ class StatusResponse(_message.Message):
         lists_trouble: _builtins.str = ...,
         snapshot_troubles: _abc.Iterable[_builtins.str] | None = ...,
         words_in_filter: _abc.Iterable[_builtins.str] | None = ...,
+        gpu_trouble: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lists_trouble", b"lists_trouble", "mode", b"mode", "policy", b"policy", "redis", b"redis", "snapshot_troubles", b"snapshot_troubles", "snapshots", b"snapshots", "suggester", b"suggester", "trigger", b"trigger", "words_in_filter", b"words_in_filter"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gpu_trouble", b"gpu_trouble", "lists_trouble", b"lists_trouble", "mode", b"mode", "policy", b"policy", "redis", b"redis", "snapshot_troubles", b"snapshot_troubles", "snapshots", b"snapshots", "suggester", b"suggester", "trigger", b"trigger", "words_in_filter", b"words_in_filter"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
