@@ -20,7 +20,7 @@ from sidecar.models.catalog import Catalog, train_tokenizer
 from sidecar.models.guide import Guide
 from sidecar.models.model import Model
 from sidecar.models.presets import PRESETS, Preset
-from sidecar.models.runtime import Runtime, best_device
+from sidecar.models.runtime import BATCHES, Runtime, best_device
 
 KANA = [chr(point) for point in range(ord("あ"), ord("ん"))]
 CANDIDATES = 4
@@ -80,6 +80,17 @@ def measure(model: Model, queries: list[str], batch: int, seconds: float) -> Ite
             yield f"{batch / statistics.mean(timed(work, seconds)):,.0f}"
 
 
+def gigabytes_for(indices: int, preset: str, device: torch.device) -> float:
+    """Of the GPU, by the driver's count, when each index serves both models with their largest tables."""
+    originals = [guide(PRESETS["guide"][preset], one_pass=False)[0], catalog(PRESETS["catalog"][preset])[0]]
+    runtimes = [Runtime(device) for _ in range(indices)]
+    for runtime in runtimes:
+        for each in originals:
+            runtime.warm_up(type(each)(each.preset, each.tables).serve_on(runtime).programs())
+    free, total = torch.cuda.mem_get_info()
+    return (total - free) / 1e9
+
+
 def main() -> None:
     device = best_device()
     cuda = device.type == "cuda"
@@ -87,11 +98,17 @@ def main() -> None:
     parser.add_argument("--preset", choices=PRESETS["guide"], default="paper" if cuda else "small")
     parser.add_argument("--batch", type=int, default=512 if cuda else 32)
     parser.add_argument("--seconds", type=float, default=2, help="for each figure")
+    parser.add_argument("--indices", type=int, help="in place of the times: the GPU's memory for so many")
     options = parser.parse_args()
     random.seed(0)
     torch.manual_seed(0)
     torch.set_num_threads(1)
     print(f"{options.preset} on {torch.cuda.get_device_name() if cuda else 'one CPU thread'}\n")
+    if options.indices:
+        if not cuda:
+            parser.error("--indices needs a GPU")
+        print(f"{options.indices} indices: {gigabytes_for(options.indices, options.preset, device):.1f} GB")
+        return
     print(
         f"| Model | Warm-up, s | Score {CANDIDATES}, p50 / p99 ms | Draft and score | Propose "
         f"| Queries/s, batches of {options.batch} | Queries/s, {CALLERS} callers |\n{'|---' * 7}|"
@@ -103,7 +120,12 @@ def main() -> None:
     }
     for name, make in makers.items():
         model, queries = make()
-        figures = measure(model.serve_on(Runtime(device)), queries, options.batch, options.seconds)
+        figures = measure(
+            model.serve_on(Runtime(device, batch=min(2 * options.batch, BATCHES[-1]))),
+            queries,
+            options.batch,
+            options.seconds,
+        )
         print(f"| {name} | {' | '.join(figures)} |", flush=True)
 
 

@@ -1,5 +1,6 @@
 """Scoring and beam search as functions of tensors alone, so that each can be captured as one CUDA graph."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -11,6 +12,8 @@ from sidecar.models.transformer import END, PAD, START, Memory, Transformer
 
 NEVER = -1e9
 """The log-probability of what is ruled out. It is finite, so that sums and differences give no NaN."""
+_MOST_LOGITS = 1 << 25
+"""How many a GPU holds at once, whatever the batch and the vocabulary."""
 
 
 def likelihoods(net: Transformer, memory: Memory, targets: Tensor) -> Tensor:
@@ -20,8 +23,16 @@ def likelihoods(net: Transformer, memory: Memory, targets: Tensor) -> Tensor:
         distinct, places = _distinct_states(targets.numpy())
         each = net.log_probabilities(states.flatten(0, 2)[distinct])[places, targets]
     else:
-        each = net.log_probabilities(states).gather(3, targets[..., None])[..., 0]
+        each = _in_parts(net, states, targets)
     return each.masked_fill(targets == PAD, 0).sum(2)
+
+
+def _in_parts(net: Transformer, states: Tensor, targets: Tensor) -> Tensor:
+    """[B, K, T]: the log-probability of each token of `targets`."""
+    count = math.ceil(targets.numel() * len(net.bias) / _MOST_LOGITS)
+    parts = zip(states.flatten(0, 2).chunk(count), targets.reshape(-1, 1).chunk(count), strict=True)
+    found = [net.log_probabilities(part).gather(1, tokens) for part, tokens in parts]
+    return torch.cat(found).view(targets.shape)
 
 
 def _distinct_states(targets: NDArray[np.int64]) -> tuple[Tensor, Tensor]:

@@ -11,11 +11,13 @@ import torch
 from torch import Tensor
 
 from sidecar.kernels import Floats
+from sidecar.models.graphs import graphs_on
 from sidecar.models.transformer import LONGEST
 
 LENGTHS = (8, 12, 16, LONGEST)
 BATCHES = (1, 2, 8, 32, 128, 512)
-_ONE_CAPTURE_AT_A_TIME = threading.Lock()
+SERVING_BATCH = 32
+"""Two rows for each of a worker's threads. A larger bucket would hold memory and never fill."""
 
 TokenRow = Sequence[Sequence[int]]
 """One input of a program: a few lines of tokens, such as a source and its targets."""
@@ -45,21 +47,19 @@ class Runtime:
     So a lone caller waits for no timer and no other thread, and batches grow by themselves under load.
     """
 
-    def __init__(self, device: torch.device, bucketed: bool = False) -> None:
+    def __init__(self, device: torch.device, bucketed: bool = False, batch: int = SERVING_BATCH) -> None:
         """CUDA always has buckets. On a CPU, padding is only more work."""
         self.device, self._bucketed = device, bucketed or device.type == "cuda"
+        self._sizes = [size for size in BATCHES if size <= _bucket(batch, BATCHES)]
         self.batches = 0
         self._waiting: deque[_Job] = deque()
         self._changed = threading.Condition()
         self._busy = False
         self._graphs: dict[tuple[Program, tuple[int, ...]], Callable[[Tensor], Tensor]] = {}
-        if device.type == "cuda":
-            # Graphs may share memory since they run one at a time, and each result is copied out at once.
-            self._pool, self._stream = torch.cuda.graph_pool_handle(), torch.cuda.Stream(device)  # type: ignore[no-untyped-call]
 
     def warm_up(self, programs: Iterable[Program]) -> None:
         """Before any `run`, capture every shape: the largest first, so that the rest fit in its memory."""
-        shapes = [(batch, length) for batch in BATCHES for length in LENGTHS]
+        shapes = [(batch, length) for batch in self._sizes for length in LENGTHS]
         for program in programs:
             for batch, length in reversed(shapes if self.device.type == "cuda" else shapes[:1]):
                 self._execute(program, [[[1] * length] * program.lines] * batch)
@@ -93,8 +93,8 @@ class Runtime:
         for job in jobs:
             groups[job.program, _bucket(max(map(len, job.row)), LENGTHS)].append(job)
         for (program, _), group in groups.items():
-            for start in range(0, len(group), BATCHES[-1]):
-                batch = group[start : start + BATCHES[-1]]
+            for start in range(0, len(group), self._sizes[-1]):
+                batch = group[start : start + self._sizes[-1]]
                 results: Iterable[Floats | Exception]
                 try:
                     results = self._execute(program, [job.row for job in batch])
@@ -115,30 +115,9 @@ class Runtime:
         self.batches += 1
         if self.device.type != "cuda":
             return program.function(torch.from_numpy(padded)).numpy()
-        with torch.cuda.device(self.device):  # the current device is a setting of each thread
-            if (program, shape) not in self._graphs:
-                self._graphs[program, shape] = self._capture(program, shape)
-            return self._graphs[program, shape](torch.from_numpy(padded))[: len(rows)].cpu().numpy()
-
-    def _capture(self, program: Program, shape: tuple[int, ...]) -> Callable[[Tensor], Tensor]:
-        given, graph = torch.ones(shape, dtype=torch.int64, device=self.device), torch.cuda.CUDAGraph()
-        with _ONE_CAPTURE_AT_A_TIME:
-            # Libraries set themselves up on first use, which must happen before a capture and on its stream.
-            self._stream.wait_stream(torch.cuda.current_stream())
-            with torch.cuda.stream(self._stream):
-                for _ in range(2):
-                    program.function(given)
-            torch.cuda.current_stream().wait_stream(self._stream)
-            # `thread_local`, since the models that these replace go on serving in other threads.
-            with torch.cuda.graph(graph, self._pool, self._stream, capture_error_mode="thread_local"):
-                result = program.function(given)
-
-        def replay(rows: Tensor) -> Tensor:
-            given.copy_(rows)
-            graph.replay()
-            return result
-
-        return replay
+        if (program, shape) not in self._graphs:
+            self._graphs[program, shape] = graphs_on(self.device).capture(program.function, shape)
+        return self._graphs[program, shape](torch.from_numpy(padded)).numpy()[: len(rows)]
 
 
 def _bucket(size: int, buckets: Sequence[int]) -> int:

@@ -19,6 +19,7 @@ from sidecar.models.catalog_task import CatalogTask
 from sidecar.models.guide_task import GuideTask
 from sidecar.models.model import read_tensors
 from sidecar.models.presets import PRESETS
+from sidecar.models.runtime import Runtime
 from sidecar.models.task import Task
 from sidecar.models.trainer import Progress, Trainer, rank, ranks
 from sidecar.models.training_data import TrainingData
@@ -66,13 +67,12 @@ def train(
                         trainer.save(checkpoint, about)
             left -= min(trainer.progress.seconds + preparing, seconds)
             if rank() == 0:
-                task.model.net.cpu()
                 trained.append(task.model)
                 facts.append(
                     {"model": kind, "preset": preset, "device": device.type, "texts": len(task.weights)}
                     | {name: value for name, value in asdict(trainer.progress).items() if name != "share"}
                     | {"ranks": ranks(), "resumed_at_step": resumed_at}
-                    | task.finish()
+                    | _finish(task, device)
                 )
         if rank() == 0:
             if not trained:
@@ -91,6 +91,15 @@ def _task(kind: str, dataset: TrainingData, options: TrainingOptions, name: str)
     )
     torch.manual_seed(0)
     return GuideTask(dataset, preset, options.views) if kind == "guide" else CatalogTask(dataset, preset)
+
+
+def _finish(task: Task[Any], device: torch.device) -> dict[str, Any]:
+    """The model is tried as it will serve, and keeps its weights in full precision."""
+    weights = task.model.net.cpu().state_dict()
+    task.model.serve_on(Runtime(device))
+    facts = task.finish()
+    task.model.serve_on(Runtime(torch.device("cpu"))).net.load_state_dict(weights)
+    return facts
 
 
 def _resume(task: Task[Any], checkpoint: Path, device: torch.device) -> tuple[Trainer, dict[str, str]]:

@@ -100,26 +100,41 @@ class Trainer:
         workers = (
             min(8, (os.cpu_count() or 1) // torch.cuda.device_count()) if self._device.type == "cuda" else 0
         )
-        batches = DataLoader(_Batches(task, f"{rank()} {progress.steps}"), None, num_workers=workers)
+        # They are forked, since a task holds a dictionary and caches that cannot be pickled.
+        batches = DataLoader(
+            _Batches(task, f"{rank()} {progress.steps}"),
+            None,
+            num_workers=workers,
+            multiprocessing_context="fork" if workers else None,
+        )
+        seconds = self._summed(seconds / ranks())[0]  # each rank took its own time to prepare
+        # A large model's checkpoint takes seconds to write.
+        pause = _SAVE_EVERY if self._device.type == "cuda" else min(_SAVE_EVERY, seconds / _VALIDATIONS)
         started, saved = clock() - progress.seconds, progress.seconds
         for source, target in batches:
             self._step(net, source, target)
             # All ranks go by the same count and the same clock, and so stop at the same step.
-            totals = torch.tensor([len(source), (clock() - started) / ranks()], device=self._device)
-            if ranks() > 1:
-                distributed.all_reduce(totals)
+            examples, progress.seconds = self._summed(len(source), (clock() - started) / ranks())
             before, progress.steps = progress.share, progress.steps + 1
-            progress.examples, progress.seconds = progress.examples + int(totals[0]), float(totals[1])
+            progress.examples += int(examples)
             progress.share = min(max(progress.seconds / max(seconds, 1e-3), progress.examples / enough), 1)
             if progress.share == 1 or int(progress.share * _VALIDATIONS) > int(before * _VALIDATIONS):
                 self._validate()
-            if due := progress.seconds - saved >= min(_SAVE_EVERY, seconds / _VALIDATIONS):
+            if due := progress.seconds - saved >= pause:
                 saved = progress.seconds
             yield due
             if progress.share == 1:
                 break
         self._net.load_state_dict(self._best)
         self._net.eval()
+
+    def _summed(self, *values: float) -> list[float]:
+        """Over the ranks. One rank alone does not wait for its device."""
+        if ranks() == 1:
+            return list(values)
+        totals = torch.tensor(values, dtype=torch.float64, device=self._device)
+        distributed.all_reduce(totals)
+        return totals.tolist()
 
     def _loss(self, net: nn.Module, source: Tensor, target: Tensor) -> Tensor:
         with torch.autocast(self._device.type, torch.bfloat16, self._bf16):

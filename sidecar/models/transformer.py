@@ -16,6 +16,9 @@ LONGEST = 32
 """The most tokens in a source or a target."""
 _PAIRS_WITHHELD = 0.2
 
+# cuDNN's attention makes a plan for each new shape, and batches come in hundreds of shapes.
+torch.backends.cuda.enable_cudnn_sdp(False)
+
 Cache = list[Tensor]
 """For each decoder layer, the keys and values of the steps so far: [2, B * K, heads, T, D / heads]."""
 

@@ -9,13 +9,15 @@ from pathlib import Path
 import pytest
 import torch
 from servers import wait_for
+from torch.utils._python_dispatch import TorchDispatchMode
 
+from sidecar.models import decoding
 from sidecar.models.catalog import Catalog
 from sidecar.models.decoding import beam_search, likelihoods
 from sidecar.models.guide import Guide
 from sidecar.models.presets import PRESETS, Preset
-from sidecar.models.runtime import BATCHES, LENGTHS, Program, Runtime
-from sidecar.models.transformer import END, Transformer, padded
+from sidecar.models.runtime import BATCHES, LENGTHS, SERVING_BATCH, Program, Runtime
+from sidecar.models.transformer import END, LONGEST, Transformer, padded
 
 CPU = torch.device("cpu")
 CHINESE = ["篮牙耳机", "蓝球鞋", "无限篮牙音箱 篮球服 保温杯 自已动手", "报", "篮牙耳机" * 8]
@@ -69,6 +71,44 @@ def test_programs_never_read_a_value_or_leave_their_device(folder, kind, one_pas
         with torch.inference_mode():
             result = program.function(torch.ones(2, program.lines, 8, dtype=torch.int64, device="meta"))
         assert (len(result), result.dtype, result.device.type) == (2, torch.float32, "meta")
+
+
+class LargestTensor(TorchDispatchMode):
+    size = 0
+
+    def __torch_dispatch__(self, function, _, arguments=(), options=None):
+        result = function(*arguments, **options or {})
+        if isinstance(result, torch.Tensor):
+            self.size = max(self.size, result.nbytes)
+        return result
+
+
+def test_scoring_the_largest_bucket_of_a_paper_preset_never_holds_all_the_logits():
+    with torch.device("meta"), torch.no_grad():
+        net = Transformer(PRESETS["catalog"]["paper"], 50_000).eval().bfloat16()
+        rows = torch.ones(BATCHES[-1], 9, LONGEST, dtype=torch.int64)
+        memory = net.encode(rows[:, 0])
+        with LargestTensor() as largest:
+            assert likelihoods(net, memory, rows[:, 1:]).shape == (BATCHES[-1], 8)
+    assert 1e8 < largest.size < 1e9
+
+
+@torch.inference_mode()
+def test_logits_in_parts_give_the_scores_of_the_cpus_way(monkeypatch):
+    torch.manual_seed(0)
+    net = Transformer(Preset(32, 2, 1, 1, vocabulary=20, beams=3), 20).eval()
+    memory, targets = net.encode(torch.randint(1, 20, (3, 5))), torch.randint(0, 20, (3, 4, 5))
+    wanted = likelihoods(net, memory, targets)
+    monkeypatch.setattr(decoding, "_MOST_LOGITS", 7 * 20)
+    found = decoding._in_parts(net, net.follow(memory, targets), targets)
+    assert torch.allclose(found.masked_fill(targets == 0, 0).sum(2), wanted, atol=1e-4)
+
+
+def test_a_server_has_no_bucket_that_its_threads_cannot_fill():
+    shapes = []
+    program = Program(lambda rows: shapes.append(len(rows)) or rows[:, 0, :1].float(), 1)
+    Runtime(CPU, bucketed=True).run(program, [[[1]]] * (2 * SERVING_BATCH + 1))
+    assert shapes == [SERVING_BATCH, SERVING_BATCH, 1]
 
 
 def test_callers_that_wait_share_the_next_batch():
