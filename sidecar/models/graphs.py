@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -27,8 +28,9 @@ class Graphs:
             self._stream.wait_stream(torch.cuda.current_stream())
             with torch.cuda.stream(self._stream):
                 function(given)
+            handle: Any = self._pool.id
             # `thread_local`, since other models go on serving in other threads.
-            with torch.cuda.graph(graph, self._pool.id, self._stream, capture_error_mode="thread_local"):
+            with torch.cuda.graph(graph, handle, self._stream, capture_error_mode="thread_local"):
                 result = function(given)
 
         def replay(rows: Tensor) -> Tensor:
