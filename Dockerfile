@@ -1,11 +1,11 @@
 # Two images: the sidecar (the default), and with `--target opensearch` a node that has the plugin.
 ARG OPENSEARCH_VERSION=3.5.0
 
-FROM python:3.12-slim AS builder
+FROM python:3.14-slim AS builder
 # For a GPU, use https://pypi.org/simple, whose torch comes with CUDA.
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 RUN python -m venv /opt/didyoumean \
-    && /opt/didyoumean/bin/pip install --no-cache-dir --index-url "$TORCH_INDEX" torch==2.13.0
+    && /opt/didyoumean/bin/pip install --no-cache-dir --index-url "$TORCH_INDEX" torch==2.16.0
 COPY . /src
 RUN /opt/didyoumean/bin/pip install --no-cache-dir "/src[aws,models]"
 
@@ -19,7 +19,7 @@ FROM stock AS opensearch
 COPY --from=plugin /didyoumean-plugin.zip /tmp/
 RUN bin/opensearch-plugin install --batch file:///tmp/didyoumean-plugin.zip
 
-FROM python:3.12-slim AS sidecar
+FROM python:3.14-slim AS sidecar
 # The same user id as OpenSearch's image has, so that a node can read the token in a shared /data.
 RUN useradd --uid 1000 --create-home didyoumean && install -d -o didyoumean /data
 COPY --from=builder /opt/didyoumean /opt/didyoumean

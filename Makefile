@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
 # Each worker starts servers of its own.
@@ -48,5 +48,5 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 	@touch $@
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev,models]' torch==2.13.0
+	$(BIN)/pip install --quiet --editable '.[dev,models]' torch==2.16.0
 	@touch $@ $(VENV)/.installed

@@ -113,7 +113,7 @@ class Rig:
         ):
             yield samples
 
-    def undergo(self, fault: "Fault", seconds: float) -> tuple[list[Sample], float]:
+    def undergo(self, fault: Fault, seconds: float) -> tuple[list[Sample], float]:
         """The searches from the fault's start until all is well, and the seconds that recovery took."""
         with self.load() as samples:
             with fault(self):

@@ -131,7 +131,7 @@ def main() -> None:
         with patch.dict(os.environ, CUDA_VISIBLE_DEVICES=""), serving(data) as (sidecar, client):
             await_models(sidecar, client, "cpu")
             on_cpu = measure_all(client, "on the CPU")
-    agreement = mean(map(str.__eq__, on_gpu, on_cpu))
+    agreement = mean(map(str.__eq__, on_gpu, on_cpu, strict=True))
     print(f"\nThe devices agree on {agreement:.1%} of {len(on_gpu):,} first suggestions.")
     print(f"While the models were replaced, the slowest of {len(waits):,} answers took {max(waits):.0f} ms.")
     print(f"All this took {time.monotonic() - began:.0f} s.")

@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +15,12 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
 
-P = ParamSpec("P")
-R = TypeVar("R")
 
-_kernels: list["Kernel[Any, Any]"] = []
+_kernels: list[Kernel[Any, Any]] = []
 _helpers: list[Callable[..., Any]] = []
 
 
-class Kernel(Generic[P, R]):
+class Kernel[**P, R]:
     """Decorates a loop that Python calls."""
 
     def __init__(self, function: Callable[P, R]) -> None:
@@ -33,7 +31,7 @@ class Kernel(Generic[P, R]):
         return self.run(*args, **kwargs)
 
 
-def helper(function: Callable[P, R]) -> Callable[P, R]:
+def helper[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Decorates a function that kernels call. It may not allocate, which spares it reference counting."""
     _helpers.append(function)
     return function

@@ -59,7 +59,7 @@ def _spelt_otherwise(text: str) -> float:
             parser.parse(dashed, default=datetime(year, day, day), dayfirst=bool(found), tzinfos=_zone)
             for year, day in ((2000, 1), (2004, 2))
         }
-    except (ArithmeticError, parser.ParserError):
+    except ArithmeticError, parser.ParserError:
         moments = set()
     if len(moments) != 1:
         raise ValueError(f"{text} is no date")

@@ -74,7 +74,7 @@ class Engine(Http):
         super().__init__(url, tls, headers)
         self.created: list[str] = []
 
-    def __enter__(self) -> "Engine":
+    def __enter__(self) -> Engine:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -129,7 +129,7 @@ class Sidecar(Http):
         with self._log.open("w") as log:
             self.process = subprocess.Popen([*COMMAND, "serve", *map(str, options)], stdout=log, stderr=log)
 
-    def __enter__(self) -> "Sidecar":
+    def __enter__(self) -> Sidecar:
         wait_for(lambda: self._alive() and listening(self.ports["admin"]))
         return self
 

@@ -191,7 +191,10 @@ def as_arrays(booster: lightgbm.Booster) -> trees.Trees:
                 )
                 waiting += [node["left_child"], node["right_child"]]
     columns = map(
-        np.array, [roots, *zip(*nodes, strict=True)], [np.int32, np.int8, np.float32, np.int32, np.float32]
+        np.array,
+        [roots, *zip(*nodes, strict=True)],
+        [np.int32, np.int8, np.float32, np.int32, np.float32],
+        strict=True,
     )
     return trees.Trees(*columns)
 

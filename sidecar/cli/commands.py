@@ -3,21 +3,19 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
 import typer
-
-F = TypeVar("F", bound=Callable[..., None])
 
 
 class Commands(typer.Typer):
     """A parameter whose type is a NamedTuple stands for one option for each of the tuple's fields."""
 
-    def group(self, name: str, help: str) -> "Commands":
+    def group(self, name: str, help: str) -> Commands:
         self.add_typer(commands := Commands(name=name, help=help, no_args_is_help=True))
         return commands
 
-    def command(self, name: str | None = None, **settings: Any) -> Callable[[F], F]:
+    def command[F: Callable[..., None]](self, name: str | None = None, **settings: Any) -> Callable[[F], F]:
         def register(function: F) -> F:
             typer.Typer.command(self, name, **settings)(_with_flat_options(function))
             return function

@@ -45,7 +45,7 @@ def named(
     return [make_entry(kind, *pair, scope=scope or EVERY_INDEX, **details) for pair in pairs]
 
 
-def snapshots_in(data: Path | None, index: str) -> list["Snapshot"]:
+def snapshots_in(data: Path | None, index: str) -> list[Snapshot]:
     """That of `index`, or all if it is empty."""
     from sidecar.corpus import store
     from sidecar.corpus.snapshot import Snapshot

@@ -44,7 +44,7 @@ def forget(
         raise UserError(f"{failed.index} may still hold it: {failed.problem}. Then run forget again.")
 
 
-def _lines(erased: dict[str, int], indices: list["Forgotten"]) -> Iterator[str]:
+def _lines(erased: dict[str, int], indices: list[Forgotten]) -> Iterator[str]:
     for name, records in erased.items():
         yield f"The journal in {name}: {records:,} records erased."
     for each in indices:

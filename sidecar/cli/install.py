@@ -54,7 +54,7 @@ def uninstall(
 
 
 def _carry_out(
-    cluster: Cluster, index: str, make: "Callable[[Survey], Plan]", dry_run: bool, json: bool
+    cluster: Cluster, index: str, make: Callable[[Survey], Plan], dry_run: bool, json: bool
 ) -> None:
     from sidecar.cluster.failures import connected
     from sidecar.deploy.survey import Survey

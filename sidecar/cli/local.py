@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from sidecar.correct.corrector import Corrector
     from sidecar.correct.rules import Rules
 
-T = TypeVar("T")
 _INTERPRETED_SECONDS = 1.0
 
 
@@ -32,7 +31,7 @@ class Local(NamedTuple):
     policy: PolicyOption = Policy.BALANCED
     codes: CodesOption = Codes.KEEP
 
-    def open(self, log: Path | None = None) -> tuple["Corrector", "Rules"]:
+    def open(self, log: Path | None = None) -> tuple[Corrector, Rules]:
         from sidecar.cli.sources import read_given, snapshot_from_file
         from sidecar.correct.corrector import Corrector
         from sidecar.correct.rules import NO_RULES
@@ -49,7 +48,7 @@ class Local(NamedTuple):
         return corrector, replace(rules, codes=self.codes)
 
 
-def _stored(data: Path, index: str) -> "Corrector":
+def _stored(data: Path, index: str) -> Corrector:
     from sidecar.corpus import store
     from sidecar.corpus.snapshot import Snapshot
     from sidecar.correct.corrector import Corrector
@@ -84,7 +83,7 @@ def typed_lines() -> Iterator[str]:
         yield line.decode("utf-8-sig", "replace").rstrip("\r\n")
 
 
-def speeding_up(queries: Iterable[T]) -> Iterator[T]:
+def speeding_up[T](queries: Iterable[T]) -> Iterator[T]:
     """Compiles the kernels once the work on these queries has shown itself to be worth it."""
     from sidecar.kernels import compile_kernels
 

@@ -72,7 +72,7 @@ def train(
 
 def read_training_data(
     data: Path, index: str, log: Path | None, pairs: Path | None, decay: float, encoding: EncodingNames
-) -> "TrainingData":
+) -> TrainingData:
     from sidecar.cli.sources import read_given
     from sidecar.corpus import learnt, store
     from sidecar.corpus.snapshot import Snapshot
@@ -88,7 +88,7 @@ def read_training_data(
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[str, "Progress"], None]]:
+def _progress() -> Iterator[Callable[[str, Progress], None]]:
     """On standard error: a bar on a terminal, and elsewhere a line for each tenth."""
     from rich.console import Console
     from rich.progress import Progress as Bars
@@ -97,7 +97,7 @@ def _progress() -> Iterator[Callable[[str, "Progress"], None]]:
     with Bars(console=console, transient=True, disable=not console.is_terminal) as bars:
         bar = bars.add_task("Preparing", total=1)
 
-        def report(kind: str, progress: "Progress") -> None:
+        def report(kind: str, progress: Progress) -> None:
             loss = f", held-out loss {progress.loss:.3f}" * math.isfinite(progress.loss)
             text = f"{kind}: {progress.examples:,} examples{loss}"
             bars.update(bar, completed=progress.share, description=text)

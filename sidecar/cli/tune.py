@@ -56,7 +56,7 @@ def tune(
     show(outcome, _lines(outcome), json)
 
 
-def _lines(outcome: "Outcome") -> Iterator[str]:
+def _lines(outcome: Outcome) -> Iterator[str]:
     sources = ", ".join(f"{count:,} from {name}" for name, count in outcome.sources.items()) or "none"
     yield f"Labels of {outcome.index}: {sources}. With a candidate to learn from: {outcome.labels:,}."
     if outcome.errors_before or outcome.errors_after:

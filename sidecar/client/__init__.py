@@ -7,7 +7,7 @@ with Client("127.0.0.1:50051") as sidecar:
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import grpc
 
@@ -22,7 +22,6 @@ from sidecar.tls import Tls
 
 __all__ = ["Client", "Edit", "Matching", "SidecarError", "Suggestion", "Tls"]
 
-T = TypeVar("T")
 _MATCHING = {Matching.ANY_WORD: pb.MATCHING_ANY_WORD, Matching.PHRASE: pb.MATCHING_PHRASE}
 
 
@@ -60,7 +59,7 @@ class Client:
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
         self._link = Link(self._stub, self._metadata, address)
 
-    def wrap(self, client: T, *, deadline: float = 0.5) -> T:
+    def wrap[T](self, client: T, *, deadline: float = 0.5) -> T:
         """A twin of an opensearch-py or elasticsearch-py client, sync or async, whose searches gain
         suggestions as they would through the proxy. The checks go out through the client, with its identity.
 
@@ -106,7 +105,7 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _call(self, method: Callable[..., T], request: Any) -> T:
+    def _call[T](self, method: Callable[..., T], request: Any) -> T:
         try:
             return method(request, timeout=self._timeout, metadata=self._metadata)
         except grpc.RpcError as error:

@@ -13,14 +13,14 @@ from sidecar.client.libraries import Library, Options, library_of
 from sidecar.client.link import Link
 from sidecar.cluster.connection import MODE_HEADER
 from sidecar.query.limits import MAX_BODY_BYTES, MAX_REPLY_BYTES
-from sidecar.serve.hook.caller import T, Unanswered, check_headers
+from sidecar.serve.hook.caller import Unanswered, check_headers
 from sidecar.serve.hook.hook import Hook
 from sidecar.serve.hook.rescue import Ask, failing_open
 from sidecar.serve.hook.route import Route, search_route
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
 
-def wrapped(client: T, link: Link, seconds: float) -> T:
+def wrapped[T](client: T, link: Link, seconds: float) -> T:
     transport = getattr(client, "transport", None)
     if isinstance(transport, _Transport):
         transport = transport.library.transport
@@ -53,7 +53,7 @@ class _Caller:
             raise Unanswered(200)
         return reply
 
-    async def each(self, work: Callable[[Any], Coroutine[Any, Any, T]], items: Iterable[Any]) -> list[T]:
+    async def each[T](self, work: Callable[[Any], Coroutine[Any, Any, T]], items: Iterable[Any]) -> list[T]:
         return [await work(item) for item in items]
 
     def refused(self, api: str) -> None:
@@ -64,7 +64,7 @@ class _Caller:
 
 
 class _AsyncCaller(_Caller):
-    async def each(self, work: Callable[[Any], Coroutine[Any, Any, T]], items: Iterable[Any]) -> list[T]:
+    async def each[T](self, work: Callable[[Any], Coroutine[Any, Any, T]], items: Iterable[Any]) -> list[T]:
         return await asyncio.gather(*map(work, items))
 
     async def _finished(self, response: Any, seconds: float) -> Any:
@@ -135,7 +135,7 @@ class _AsyncTransport(_Transport):
         return await self.library.transport.perform_request(*arguments, **options)
 
 
-def run_blocking(work: Coroutine[Any, Any, T]) -> T:
+def run_blocking[T](work: Coroutine[Any, Any, T]) -> T:
     """Run a coroutine whose waits all block. That takes no event loop, so one may be running already."""
     try:
         work.send(None)

@@ -53,7 +53,7 @@ class Cluster:
         cert: Path | None = None,
         key: Path | None = None,
         aws_region: str | None = None,
-    ) -> "Cluster":
+    ) -> Cluster:
         """`url` may name several nodes, with commas between. Credentials in one hold for all."""
         urls, credentials = zip(*map(_split, re.split(r",\s*(?=https?://)", url)), strict=True)
         if len({each.partition(":")[0] for each in urls}) > 1 or len({*credentials} - {""}) > 1:
@@ -74,7 +74,7 @@ class Cluster:
     def ssl(self) -> ssl.SSLContext | None:
         return self.tls.client() if self.url.startswith("https:") else None
 
-    def client(self, timeout: float = 60) -> "OpenSearch":
+    def client(self, timeout: float = 60) -> OpenSearch:
         """It never retries: a repeated scroll request could skip the page whose reply was lost."""
         from opensearchpy import OpenSearch, exceptions
 
@@ -104,7 +104,7 @@ class Cluster:
         _last_live[self.urls] = live = next((url for url in nodes if is_up(url, tls)), self.url)
         return live
 
-    def _signer(self) -> "Urllib3AWSV4SignerAuth | None":
+    def _signer(self) -> Urllib3AWSV4SignerAuth | None:
         if not self.aws_region:
             return None
         from sidecar.cluster.aws import signer
@@ -129,7 +129,7 @@ def is_up(url: str, tls: ssl.SSLContext | None) -> bool:
         with closing(connection):
             connection.request("OPTIONS", f"{parts.path}/")
             return connection.getresponse().status not in (502, 503, 504)
-    except (OSError, HTTPException, UnicodeError):
+    except OSError, HTTPException, UnicodeError:
         return False
 
 

@@ -116,7 +116,7 @@ def _batches(page: list[Json]) -> Iterator[list[Json]]:
     yield page[start:]
 
 
-def _sizes(client: OpenSearch, index: str) -> Generator[list[Json], None, None]:
+def _sizes(client: OpenSearch, index: str) -> Generator[list[Json]]:
     # `helpers.scan` would end quietly on a page that timed out or came back short.
     body = {"size": _PAGE, "sort": "_doc", "_source": False, "track_total_hits": True}
     start = partial(client.search, index=index, params={"scroll": _KEEP_ALIVE}, headers=_UNCORRECTED)

@@ -23,7 +23,7 @@ class Schema:
     """Those whose analyzers may match a word that no document has."""
 
     @classmethod
-    def of(cls, indices: Iterable[Mapping[str, Any]]) -> "Schema":
+    def of(cls, indices: Iterable[Mapping[str, Any]]) -> Schema:
         """From the values of a reply to `GET /INDEX?flat_settings`."""
         fields: dict[str, Field] = {}
         defaults: list[str] = []

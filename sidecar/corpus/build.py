@@ -106,7 +106,7 @@ def build_snapshot(
     for language, own in marked.items():
         groups[language.name] = is_character & (np.bincount(tokens[own[owners]], minlength=len(words)) > 0)
     vocabulary = {name: np.flatnonzero(group).astype(np.int32) for name, group in groups.items()}
-    prior = np.array([*map(languages.log_probability, words, scripts)], np.float32)
+    prior = np.array([*map(languages.log_probability, words, scripts, strict=True)], np.float32)
     for token, other in synonyms.items():  # A synonym is as likely to be meant as the documents' own word.
         prior[token] = np.logaddexp(prior[token], np.log(counts[other] / PRIOR_TOKENS))
     lexicons["synonyms"] = build_synonyms(analysis.synonyms)

@@ -25,7 +25,7 @@ def documents_by_language(
     sure, decided = {}, np.zeros(size, np.bool_)
     marking = languages_of().marking
     for language in reversed(marking):
-        sure[language] = documents_with([*map(language.marks, words, scripts)]) & ~decided
+        sure[language] = documents_with([*map(language.marks, words, scripts, strict=True)]) & ~decided
         decided |= sure[language]
     for language, own in sure.items():
         if not decided.any():

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -19,8 +19,6 @@ from sidecar.corpus.texts import Logged, build_queries
 from sidecar.errors import UserError
 from sidecar.files.private import write_private
 from sidecar.text.personal import is_personal
-
-T = TypeVar("T")
 
 
 class Learnt(NamedTuple):
@@ -38,7 +36,7 @@ class Given(NamedTuple):
 NOTHING_NEW = Given()
 
 
-class _File(msgspec.Struct, Generic[T]):
+class _File[T](msgspec.Struct):
     format: Literal[1]
     rows: list[T]
 

@@ -46,7 +46,7 @@ def build_lexicon(values: Iterable[tuple[str, int, int]]) -> Lexicon:
     rows = sorted((row for row in values if 0 < len(row[0]) <= LONGEST_KEY), key=lambda row: row[:2])
     keys = [row[0] for row in rows]
     lengths = lengths_of(keys)
-    shared = np.fromiter(map(Prefix.similarity, keys, ["", *keys]), np.int32)
+    shared = np.fromiter(map(Prefix.similarity, keys, ["", *keys], strict=False), np.int32)
     added = lengths - shared
     first_node = starts_of(added)
     depth = ranges(shared + 1, added)

@@ -176,7 +176,7 @@ class Snapshot:
         (folder / "manifest.json").write_bytes(msgspec.json.encode(_Manifest(FORMAT, self.facts, checksums)))
 
     @classmethod
-    def open(cls, folder: Path) -> "Snapshot":
+    def open(cls, folder: Path) -> Snapshot:
         def part(name: str, kind: Any) -> Any:
             return kind(
                 *(read_array(folder, f"{name}.{field}", manifest.checksums) for field in kind._fields)

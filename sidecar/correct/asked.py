@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Asked:
-    corrector: "Corrector"
+    corrector: Corrector
     text: str
     matching: Matching
     rules: Rules

@@ -36,7 +36,7 @@ class Candidate:
     unseen: tuple[range, ...] = ()
     """The pairs of pieces that the caller is not known to see side by side."""
 
-    def apart(self) -> "Candidate":
+    def apart(self) -> Candidate:
         """As it is for a caller who cannot see its phrase."""
         starts, gaps = [word.start for word in self.word_ranges[1:]], self.evidence.gaps
         gaps = [Gap.APART if k in starts else gap for k, gap in enumerate(gaps)]

@@ -38,7 +38,7 @@ def touches(edit: Edit, span: Span) -> bool:
 class Correction:
     corpus: Corpus
     proposers: Proposers
-    models: "Models | None"
+    models: Models | None
     forest: Trees
     lattice: Lattice
     check: HitCheck

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 class Corrector:
     """For any number of threads."""
 
-    def __init__(self, corpus: Corpus, models: "Models | None" = None, *, hit_check: bool = True) -> None:
+    def __init__(self, corpus: Corpus, models: Models | None = None, *, hit_check: bool = True) -> None:
         self.corpus, self.models, self._proposers = corpus, models, Proposers(corpus)
         self._check = HitCheck if hit_check else NoHitCheck
         self.forest = trees.shipped()[1]

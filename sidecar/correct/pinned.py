@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def pinned_answer(
-    corrector: "Corrector",
+    corrector: Corrector,
     text: str,
     matching: Matching,
     rules: Rules,

@@ -43,7 +43,7 @@ class Suspect(NamedTuple):
 
 
 class Suspects:
-    def __init__(self, corrector: "Corrector") -> None:
+    def __init__(self, corrector: Corrector) -> None:
         self._corrector, self._corpus = corrector, corrector.corpus
         wanted = max(min(self._corpus.facts.documents // _ONE_IN, _MOST_WELL_KNOWN), _FEWEST_WELL_KNOWN)
         self.well_known = 1 << wanted.bit_length() - 1

@@ -55,7 +55,7 @@ class Premise(NamedTuple):
         return f"{self.in_a_row:d}\t{self.documents}\t{self.word}\t{self.text}"
 
     @classmethod
-    def of(cls, key: str) -> "Premise":
+    def of(cls, key: str) -> Premise:
         in_a_row, documents, word, text = key.split("\t", 3)
         return cls(text, word, in_a_row == "1", int(documents))
 

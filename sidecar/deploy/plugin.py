@@ -21,6 +21,7 @@ SOURCES = next(p for p in (_PACKAGE / "plugin-config", _PACKAGE.parent / "plugin
 """Inside the package in a wheel, and beside it in a checkout."""
 _GRPC = ("grpc-api", "grpc-core", "grpc-netty-shaded", "grpc-util", "guava", "failureaccess", "perfmark-api")
 _JAVA = "21"
+"""The plugin runs in the node's JVM, and this is the oldest that OpenSearch 3 runs on."""
 
 
 def build_plugin(home: Path, out: Path) -> str:

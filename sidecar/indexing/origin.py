@@ -34,7 +34,7 @@ class Origin(msgspec.Struct, frozen=True):
         (version / _FILE).write_bytes(msgspec.json.encode(self))
 
     @staticmethod
-    def of(version: Path) -> "Origin | None":
+    def of(version: Path) -> Origin | None:
         """None for a snapshot that was built from a file."""
         try:
             return msgspec.json.decode((version / _FILE).read_bytes(), type=Origin)

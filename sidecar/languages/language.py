@@ -53,7 +53,7 @@ class Query(Protocol):
     tokens: list[Token]
     letters: int
 
-    def may_be_in(self, language: "Language") -> bool:
+    def may_be_in(self, language: Language) -> bool:
         """Whether the index has the language, and no token marks one that is registered after it."""
 
     def is_free(self, start: int, end: int) -> bool:
@@ -65,7 +65,7 @@ class Query(Protocol):
 class Proposer:
     """A language's proposals for one index. Slips in the letters of a word are proposed for all languages."""
 
-    def __init__(self, language: "Language", vocabulary: Vocabulary, in_index: bool) -> None:
+    def __init__(self, language: Language, vocabulary: Vocabulary, in_index: bool) -> None:
         self.language, self.vocabulary, self.in_index = language, vocabulary, in_index
 
     def propose(self, query: Query) -> None:

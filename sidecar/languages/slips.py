@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterable
 from enum import IntEnum
 from itertools import chain
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 
 class Kind(IntEnum):
@@ -71,7 +71,7 @@ class Option(NamedTuple):
     fit: int = Fit.SLIP
 
 
-Options: TypeAlias = "array[int]"
+type Options = array[int]
 """Several, laid flat, as a lattice takes them and as they are cached."""
 
 
@@ -80,4 +80,4 @@ def pack(options: Iterable[Option]) -> Options:
 
 
 def unpack(options: Options) -> Iterable[Option]:
-    return map(Option, *[iter(options)] * len(Option._fields))
+    return map(Option, *[iter(options)] * len(Option._fields), strict=True)

@@ -23,7 +23,7 @@ def about_an_index(scope: str, known: Collection[str]) -> str:
     )
 
 
-def about_a_pin(pin: Entry, rules: Rules, correctors: Sequence["Corrector"]) -> str:
+def about_a_pin(pin: Entry, rules: Rules, correctors: Sequence[Corrector]) -> str:
     """Empty if users will see it. With no correctors, the fix is taken to have hits."""
     if rules.forbids(pin.term, pin.to):
         kinds = {ruling.kind for ruling in rules.objections(pin.term, pin.to)}

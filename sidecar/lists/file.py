@@ -179,7 +179,7 @@ class FileStore:
                 db.execute("PRAGMA busy_timeout = 10000")  # only readers are in the way now
                 db.execute("COMMIT")
 
-    def _connect(self) -> "closing[sqlite3.Connection]":
+    def _connect(self) -> closing[sqlite3.Connection]:
         # No write-ahead log, which would not work in a folder that several hosts share.
         return closing(sqlite3.connect(self.path, self._patience, isolation_level=None))
 

@@ -73,7 +73,7 @@ def rules_in(data: Path, index: str) -> Rules:
 
 
 class LiveLists:
-    def __init__(self, file: FileStore, redis: "RedisStore | None") -> None:
+    def __init__(self, file: FileStore, redis: RedisStore | None) -> None:
         self.current: ActiveLists | None = None
         """None until the lists have loaded. Nothing may be suggested before."""
         self.problem = ""
@@ -102,7 +102,7 @@ class LiveLists:
         follow(store, self._lists)
         self.current = self._lists
 
-    def _follow_redis(self, redis: "RedisStore") -> None:
+    def _follow_redis(self, redis: RedisStore) -> None:
         if self.current is None:
             with suppress(UserError):  # a damaged copy is reported below
                 if self._file.exists():

@@ -28,7 +28,7 @@ class Revision(NamedTuple):
     """Random, since a store that was rolled back uses its numbers again."""
 
     @classmethod
-    def after(cls, last: "Revision | None") -> "Revision":
+    def after(cls, last: Revision | None) -> Revision:
         return cls(last.history if last else uuid4().hex, last.number + 1 if last else 1, uuid4().hex[:12])
 
 

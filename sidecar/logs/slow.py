@@ -69,7 +69,7 @@ def read_slow_log(lines: Iterable[str], bad: BadLines) -> Iterator[LoggedSearch]
         try:
             line = _from_json(text) if text.lstrip().startswith("{") else _from_text(text)
             query = _query(line.source)
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        except ValueError, KeyError, TypeError, AttributeError, RecursionError:
             bad.add(number, "no slow-log line with a whole source")
             continue
         if line.fetch or not query:

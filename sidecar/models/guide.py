@@ -175,7 +175,7 @@ class Guide(Model):
 
 
 def _changed(target: list[int], typed: list[int]) -> int:
-    return sum(map(int.__ne__, target, typed))
+    return sum(map(int.__ne__, target, typed, strict=True))
 
 
 def _drafts(typed: list[int], changes: Floats) -> list[tuple[float, list[int]]]:

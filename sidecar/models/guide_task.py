@@ -82,6 +82,6 @@ class GuideTask(Task[Guide]):
         accuracy = {}
         for name in ("one_pass", "beam"):
             model.tables["one_pass"] = name == "one_pass"
-            accuracy[name] = sum(map(str.__eq__, model.correct(typed), meant)) / len(meant)
+            accuracy[name] = sum(map(str.__eq__, model.correct(typed), meant, strict=True)) / len(meant)
         model.tables["one_pass"] = accuracy["one_pass"] >= accuracy["beam"] - _AS_GOOD
         return {f"{name}_accuracy": round(share, 3) for name, share in accuracy.items()}

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import torch
 
@@ -19,7 +19,6 @@ from sidecar.text.tokens import tokenize
 
 KINDS: dict[str, type[Model]] = {"guide": Guide, "catalog": Catalog}
 _log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 
 class Scores(NamedTuple):
@@ -48,7 +47,7 @@ class Models:
             self._guarded(model.serve_on, runtime)
 
     @classmethod
-    def open(cls, folder: Path) -> "Models":
+    def open(cls, folder: Path) -> Models:
         """`folder` is from `store.current`. Raises `UserError`, naming the file, if one is not fit to use."""
         paths = {kind: folder / f"{kind}.safetensors" for kind in KINDS}
         # The work is too small to share, and the other cores have workers of their own.
@@ -87,7 +86,7 @@ class Models:
         self.calls += model is not None
         return model
 
-    def _guarded(self, work: Callable[..., T], *arguments: object) -> T | None:
+    def _guarded[T](self, work: Callable[..., T], *arguments: object) -> T | None:
         """A device that has failed once cannot be trusted again, and the snapshot does well enough alone."""
         try:
             return None if self.failed else work(*arguments)

@@ -4,7 +4,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from torch import Tensor
 
@@ -14,12 +14,11 @@ from sidecar.models.transformer import padded
 Example = tuple[list[int], list[int]]
 """A source and its target."""
 Batch = tuple[Tensor, Tensor]
-M = TypeVar("M", bound=Model)
 MOST_HELD_OUT = 1000
 _POOL = 4096
 
 
-class Task(ABC, Generic[M]):
+class Task[M: Model](ABC):
     model: M
     weights: dict[str, float]
     """The texts to learn. Each is drawn in proportion to its weight."""

@@ -50,7 +50,7 @@ class TrainingData:
             not chinese or "ja" in self.languages or latin >= _FAIR_SHARE
         )
 
-    def sample(self, characters: int) -> "TrainingData":
+    def sample(self, characters: int) -> TrainingData:
         """About so many characters, up to half of them from the weightiest queries."""
         queries = _first(sorted(self.queries, key=lambda text: -self.queries[text]), characters // 2)
         shuffled = random.Random(0).sample(self.fields, len(self.fields))

@@ -31,7 +31,7 @@ class Memory(NamedTuple):
     keys_and_values: list[Tensor]
     """For each decoder layer. A source's targets all share them."""
 
-    def first(self, count: int) -> "Memory":
+    def first(self, count: int) -> Memory:
         if count == len(self.states):
             return self
         return Memory(self.states[:count], self.mask[:count], [kv[:, :count] for kv in self.keys_and_values])

@@ -18,8 +18,8 @@ def printable(line: str) -> str:
     return "".join(char if char.isprintable() or char == "\u3000" else ascii(char)[1:-1] for char in line)
 
 
-def report_lines(report: "Report") -> Iterator[str]:
-    def column(f: "Figures") -> list[str]:
+def report_lines(report: Report) -> Iterator[str]:
+    def column(f: Figures) -> list[str]:
         rates = f.zero_rate_before, f.zero_rate_after, f.acceptance, f.first_click_rate
         return [f"from {f.date}", f"{f.searches:,}", *map(_percent, rates), f"{f.complaints:,}"]
 
@@ -47,8 +47,8 @@ def report_lines(report: "Report") -> Iterator[str]:
     yield from map(tuned_line, report.tunings)
 
 
-def audit_lines(audit: "Audit", only: int | None = None) -> Iterator[str]:
-    def line(item: "Item") -> str:
+def audit_lines(audit: Audit, only: int | None = None) -> Iterator[str]:
+    def line(item: Item) -> str:
         remedy = f" ({item.remedy})" if item.remedy else ""
         return f"{item.number:>2}  {item.verdict or '?':<6}  {item.typed} → {item.suggested}{remedy}"
 
@@ -61,7 +61,7 @@ def audit_lines(audit: "Audit", only: int | None = None) -> Iterator[str]:
         yield from (f"{line(each)}  (in {each.index or 'any index'})" for each in near)
 
 
-def tuned_line(tuned: "Tuned") -> str:
+def tuned_line(tuned: Tuned) -> str:
     day, gain = (
         time.strftime("%F", time.gmtime(tuned.time)),
         f"{tuned.errors_before:,} to {tuned.errors_after:,}",
@@ -69,7 +69,7 @@ def tuned_line(tuned: "Tuned") -> str:
     return f"{tuned.index} was tuned on {day}. Errors on {tuned.labels:,} held-out labels went from {gain}."
 
 
-def causes_lines(causes: "Causes", top: int) -> Iterator[str]:
+def causes_lines(causes: Causes, top: int) -> Iterator[str]:
     sorted_out = sum(cause.searches for cause in causes.causes)
     rest = f" The busiest queries make up {sorted_out:,} of them." if sorted_out < causes.searches else ""
     yield f"{causes.searches:,} zero-hit searches are left with no suggestion.{rest}"
@@ -78,7 +78,7 @@ def causes_lines(causes: "Causes", top: int) -> Iterator[str]:
         yield from (f"{each.count:>9,}  {each.text}  ({each.evidence})" for each in cause.queries[:top])
 
 
-def replay_lines(replay: "Replay", top: int) -> Iterator[str]:
+def replay_lines(replay: Replay, top: int) -> Iterator[str]:
     empty = f"{replay.empty:,} of {replay.searches:,} searches found nothing"
     yield f"{empty}, and {replay.rescued:,} of those would get a suggestion."
     yield f"The zero-result rate would go from {replay.zero_rate_before:.1%} to {replay.zero_rate_after:.1%}."
@@ -92,7 +92,7 @@ def replay_lines(replay: "Replay", top: int) -> Iterator[str]:
     yield from causes_lines(replay.remaining, top)
 
 
-def explanation_lines(explanation: "Explanation") -> Iterator[str]:
+def explanation_lines(explanation: Explanation) -> Iterator[str]:
     if explanation.has_hits:
         yield f"{explanation.text} has hits, so it is left alone."
     elif explanation.cause:
@@ -109,7 +109,7 @@ def explanation_lines(explanation: "Explanation") -> Iterator[str]:
             yield " " * 14 + ", ".join(f"{factor.name} {factor.log_odds:+.1f}" for factor in each.factors)
 
 
-def import_lines(imported: "Imported") -> Iterator[str]:
+def import_lines(imported: Imported) -> Iterator[str]:
     before = imported.events - imported.counted - imported.unmatched
     yield (
         f"{imported.events:,} events name a suggestion: {imported.counted:,} counted, "
@@ -119,7 +119,7 @@ def import_lines(imported: "Imported") -> Iterator[str]:
         yield f"Skipped {len(imported.problems):,} more, such as {imported.problems[0]}."
 
 
-def _standing(audit: "Audit") -> str:
+def _standing(audit: Audit) -> str:
     line = f"Audit of {audit.week}: {audit.judged} of {len(audit.items)} judged, {audit.wrong} wrong."
     if found := audit.precision:
         line += f" Precision {found.share:.0%}, likely {found.low:.0%} to {found.high:.0%}."

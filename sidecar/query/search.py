@@ -48,7 +48,7 @@ def read_search(body: bytes, params: Mapping[str, str], *, total_unknown: bool =
         search = msgspec.json.decode(body.strip() or params.get("source") or "{}", type=Json)
         size = int(params.get("size", search.get("size", 10)))
         offset = int(params.get("from", search.get("from", 0)))
-    except (msgspec.DecodeError, ValueError, TypeError, OverflowError, RecursionError):
+    except msgspec.DecodeError, ValueError, TypeError, OverflowError, RecursionError:
         return None
     # An unknown key may narrow the hits (`slice`) or bring its own (`knn`), so no check could be trusted.
     if size == 0 or search.keys() - _DECIDE_THE_HITS - _SHAPE_THE_REPLY:

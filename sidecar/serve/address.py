@@ -16,7 +16,7 @@ class Address(NamedTuple):
     port: int
 
     @classmethod
-    def parse(cls, text: str) -> "Address":
+    def parse(cls, text: str) -> Address:
         """HOST:PORT. Without a host it is loopback, never every interface."""
         host, _, port = text.rpartition(":")
         if not (port.isascii() and port.isdigit() and len(port) <= 5 and int(port) < 65536):
@@ -24,7 +24,7 @@ class Address(NamedTuple):
         return cls(host.strip("[]") or "127.0.0.1", int(port))
 
     @classmethod
-    def of(cls, listener: socket.socket) -> "Address":
+    def of(cls, listener: socket.socket) -> Address:
         return cls(*listener.getsockname()[:2])
 
     def listen(self, purpose: str) -> socket.socket:

@@ -33,7 +33,7 @@ class Behaviour:
     recorded: bool = True
 
     @staticmethod
-    def most_cautious(each: Sequence["Behaviour"]) -> "Behaviour":
+    def most_cautious(each: Sequence[Behaviour]) -> Behaviour:
         """For a search over several indices."""
         if not each:
             return Behaviour(Mode.OFF)
@@ -46,7 +46,7 @@ class Behaviour:
             tuple(name for name in each[0].words_in_filter if all(name in e.words_in_filter for e in each)),
         )
 
-    def asked(self, header: str) -> "Behaviour":
+    def asked(self, header: str) -> Behaviour:
         """Apply a caller's X-Didyoumean-Mode. Any value at all keeps the hits from being replaced."""
         if not (word := header.strip().lower()) or self.mode is Mode.OFF:
             return self
@@ -63,7 +63,7 @@ class Behaviours:
     to its fields."""
 
     @classmethod
-    def parse(cls, **options: Sequence[str] | None) -> "Behaviours":
+    def parse(cls, **options: Sequence[str] | None) -> Behaviours:
         """From the `[INDEX=]VALUE` options. One that names an index beats one that names none."""
         rules = [
             (pattern.strip(), name, _READERS[name](value.strip()))

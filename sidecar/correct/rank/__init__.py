@@ -24,7 +24,7 @@ class Features(NamedTuple):
     logit: float
     forest: trees.Trees
 
-    def but(self, measures: dict[str, float], *scorers: str) -> "Features":
+    def but(self, measures: dict[str, float], *scorers: str) -> Features:
         """Scored again, with these measures changed or added and with further scorers."""
         return scored(self.measures | measures, (*self.scorers, *scorers), self.forest)
 

@@ -17,7 +17,7 @@ HOPELESS, CERTAIN = -3.5, 3.5
 """Logits that no model would turn round."""
 
 
-def open_models(folder: Path) -> "Models":
+def open_models(folder: Path) -> Models:
     """Imports torch, which takes a second or more."""
     if not find_spec("torch"):
         raise UserError(f"the models in {folder} need torch: install the extra [models]")
@@ -33,7 +33,7 @@ def is_settled(found: list[tuple[Candidate, Features]]) -> bool:
 
 
 def judged(
-    models: "Models", typed: str, found: list[tuple[Candidate, Features]]
+    models: Models, typed: str, found: list[tuple[Candidate, Features]]
 ) -> list[tuple[Candidate, Features]]:
     """The same candidates. Those in the running gain the model's measures, and its table of weights."""
     logits = [features.logit for _, features in found]

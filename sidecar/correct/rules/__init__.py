@@ -24,7 +24,7 @@ class Rules:
     pins_apply: bool = True
 
     @classmethod
-    def of(cls, books: Sequence[Rulebook]) -> "Rules":
+    def of(cls, books: Sequence[Rulebook]) -> Rules:
         return cls(Whitelist(lists=[book.whitelist for book in books]), books)
 
     def pinned(self, typed: str, languages: Languages) -> Suggestion | None:
@@ -41,7 +41,7 @@ class Rules:
     def pins_whole(self, typed: str) -> bool:
         return any(book.pin_for(typed) for book in self.books)
 
-    def unpinned(self, keeping: Collection[str] = ()) -> "Rules":
+    def unpinned(self, keeping: Collection[str] = ()) -> Rules:
         """Without the pins, and with these words on the whitelist."""
         whitelist = Whitelist(keeping, [book.whitelist for book in self.books])
         return replace(self, whitelist=whitelist, pins_apply=False)

@@ -14,7 +14,7 @@ _PLACES = ["", "じゅう", "ひゃく", "せん"]
 class Word(NamedTuple):
     text: str
     reading: str
-    parts: list["Word"]
+    parts: list[Word]
     """Its parts, if it is a compound."""
 
 

@@ -45,7 +45,7 @@ def _rules(folder: Path, name: str = ".gitignore") -> _Rules:
     for line in file.read_text("utf-8-sig", "replace").splitlines():
         try:
             GitIgnoreSpec.from_lines([line])
-        except (ValueError, re.error):
+        except ValueError, re.error:
             continue  # as git does
         kept.append(line)
     return [(f"{folder}{os.sep}", GitIgnoreSpec.from_lines(kept))]

@@ -44,7 +44,7 @@ async def admin_server(
     listener: socket.socket,
     awaited: Callable[[], list[str]],
     token: str = "",
-    admin: "Callable[[], Admin | None]" = lambda: None,
+    admin: Callable[[], Admin | None] = lambda: None,
     tls: ssl.SSLContext | None = None,
     is_degraded: Callable[[], bool] = lambda: False,
 ) -> AsyncIterator[None]:

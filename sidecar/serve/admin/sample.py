@@ -27,10 +27,10 @@ class Sample(msgspec.Struct):
     examples: list[Examples]
 
     @classmethod
-    def of(cls, data: Path) -> "Sample | None":
+    def of(cls, data: Path) -> Sample | None:
         try:
             return msgspec.json.decode((data / _FILE).read_bytes(), type=cls)
-        except (OSError, msgspec.DecodeError):
+        except OSError, msgspec.DecodeError:
             return None
 
     def save(self, data: Path) -> None:

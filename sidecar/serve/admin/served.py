@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from sidecar.errors import UserError
 from sidecar.lists.editor import Editor
@@ -16,8 +16,6 @@ from sidecar.serve.scope import Scope
 from sidecar.serve.settings import Settings
 from sidecar.serve.v1.didyoumean_pb2 import StatusResponse
 
-T = TypeVar("T")
-
 MAX_BATCH = 1000
 """Entries or feedback events in one call."""
 _MAX_NAME = 100
@@ -25,7 +23,7 @@ _FOLLOW_SECONDS = 1
 
 
 class Corrections(Protocol):
-    def in_scope(self, index: str, job: Callable[[Scope], T]) -> Awaitable[T]:
+    def in_scope[T](self, index: str, job: Callable[[Scope], T]) -> Awaitable[T]:
         """Run a job on the corrector's thread. Raises UserError if the index cannot be corrected."""
 
     def explain_search(self, index: str, body: str) -> Awaitable[Explanation]: ...
@@ -44,7 +42,7 @@ class Served:
     def indices(self) -> list[str]:
         return [*dict.fromkeys(filter(None, self.names()))]
 
-    async def if_served(self, index: str, job: Callable[[Scope], T]) -> T | None:
+    async def if_served[T](self, index: str, job: Callable[[Scope], T]) -> T | None:
         """The job's result, or None if the index is not corrected."""
         try:
             return await self.corrections.in_scope(index, job)
@@ -60,7 +58,7 @@ class Served:
                     await asyncio.sleep(0.01)
 
 
-def batch(items: Sequence[T], name: str) -> Sequence[T]:
+def batch[T](items: Sequence[T], name: str) -> Sequence[T]:
     if not 1 <= len(items) <= MAX_BATCH:
         raise UserError(f"send 1 to {MAX_BATCH} {name} at a time")
     return items

@@ -46,7 +46,7 @@ def issue(journal: Journal, request: pb.RescueRequest, response: pb.RescueRespon
 def redeem(journal: Journal, outcome: pb.Outcome) -> None:
     try:
         receipt = msgspec.msgpack.decode(outcome.receipt, type=_Receipt)
-    except (msgspec.DecodeError, UnicodeError):
+    except msgspec.DecodeError, UnicodeError:
         return  # A search in the mode `test` gets no receipt.
     search = receipt.search
     shown = tuple(offer for position, offer in enumerate(search.offers) if position in outcome.passed)

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import grpc
 
@@ -26,7 +26,6 @@ from sidecar.serve.token import TOKEN_NEEDED, is_authorized
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 from sidecar.serve.v1.didyoumean_pb2_grpc import DidYouMeanServiceServicer
 
-T = TypeVar("T")
 Context = grpc.aio.ServicerContext[Any, Any]
 Code = grpc.StatusCode
 
@@ -91,7 +90,7 @@ class CorrectionService(DidYouMeanServiceServicer):
         await self._admit("Status", context, request.index)
         return await self._scopes.status(request.index)
 
-    async def in_scope(self, index: str, job: Callable[[Scope], T]) -> T:
+    async def in_scope[T](self, index: str, job: Callable[[Scope], T]) -> T:
         """Run a job of the admin's on the corrector's thread, with no deadline."""
         scope = await self._scopes.find(index, patience=5)
         if not scope.correctors:
@@ -115,7 +114,7 @@ class CorrectionService(DidYouMeanServiceServicer):
             reason = f"the index is over {MAX_INDEX_LENGTH} characters"
             await _refuse(method, context, Code.INVALID_ARGUMENT, reason)
 
-    async def _answer(
+    async def _answer[T](
         self, method: str, context: Context, index: str, asked_mode: str, job: Callable[[Scope], T]
     ) -> T | None:
         """None if the index's mode is off."""

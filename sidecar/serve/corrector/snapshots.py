@@ -194,7 +194,7 @@ def _let_go_of_the_replaced() -> None:
     gc.freeze()
 
 
-def _open_models(version: Path) -> "Models":
+def _open_models(version: Path) -> Models:
     models = open_models(version)
     models.warm_up()
     if models.failed:

@@ -7,9 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 MAX_WAITING = 128
 GPU_THREADS = 16
@@ -33,7 +31,7 @@ class ThreadPool:
             self._began.append(math.inf)
             threading.Thread(target=self._work, args=[number], name="corrector", daemon=True).start()
 
-    async def run(self, job: Callable[[], T], *, sheddable: bool = True) -> T:
+    async def run[T](self, job: Callable[[], T], *, sheddable: bool = True) -> T:
         """A job whose caller gives up before its turn is never started."""
         if sheddable and self._jobs.qsize() >= MAX_WAITING:
             raise Overloaded

@@ -1,11 +1,9 @@
 """The way to the cluster with a caller's identity, which each hook provides."""
 
 from collections.abc import Callable, Coroutine, Hashable, Iterable, Mapping
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from sidecar.query.suggest import CHECK_TAG
-
-T = TypeVar("T")
 
 
 class Unanswered(Exception):
@@ -29,7 +27,7 @@ class Caller(Protocol):
         Raises Unanswered, TimeoutError or ConnectionError.
         """
 
-    async def each(self, work: Callable[[Any], Coroutine[Any, Any, T]], items: Iterable[Any]) -> list[T]:
+    async def each[T](self, work: Callable[[Any], Coroutine[Any, Any, T]], items: Iterable[Any]) -> list[T]:
         """The work's result for each item, side by side if this caller's requests can be."""
 
     def refused(self, api: str) -> None:

@@ -37,7 +37,7 @@ class Forwarder:
         reads = only_reads(request.method, target)
         try:
             body = await read_past(request.content, MAX_BODY_BYTES if reads else 0)
-        except (HttpProcessingError, web.RequestPayloadError):
+        except HttpProcessingError, web.RequestPayloadError:
             return _error(400, "the request's body is malformed")
         whole = request.content.at_eof() and _CHUNKS not in signed
         early = None
@@ -102,7 +102,7 @@ async def _relay(
         await response.prepare(request)
         async for chunk in resumed(head, reply.content):
             await response.write(chunk)
-    except (aiohttp.ClientError, ConnectionError):
+    except aiohttp.ClientError, ConnectionError:
         # Too late for a status. Only a broken connection tells the client that the body is not whole.
         if request.transport:
             request.transport.abort()

@@ -11,7 +11,7 @@ from yarl import URL
 
 from sidecar.query.limits import MAX_REPLY_BYTES
 from sidecar.serve import metrics
-from sidecar.serve.hook.caller import T, Unanswered, check_headers
+from sidecar.serve.hook.caller import Unanswered, check_headers
 from sidecar.serve.proxy.bodies import read_past
 from sidecar.serve.proxy.nodes import Hung, Nodes
 
@@ -92,7 +92,7 @@ class ProxyCaller:
         except aiohttp.ClientError as error:
             raise ConnectionError from error
 
-    async def each(self, work: Callable[[Any], Coroutine[Any, Any, T]], items: Iterable[Any]) -> list[T]:
+    async def each[T](self, work: Callable[[Any], Coroutine[Any, Any, T]], items: Iterable[Any]) -> list[T]:
         return await asyncio.gather(*map(work, items))
 
     def refused(self, api: str) -> None:
