@@ -181,7 +181,7 @@ class FileStore:
 
     def _connect(self) -> closing[sqlite3.Connection]:
         # No write-ahead log, which would not work in a folder that several hosts share.
-        return closing(sqlite3.connect(self.path, self._patience, isolation_level=None))
+        return closing(sqlite3.connect(self.path, timeout=self._patience, isolation_level=None))
 
     def _has_tables(self, db: sqlite3.Connection) -> bool:
         (found,) = db.execute("PRAGMA user_version").fetchone()
