@@ -16,8 +16,8 @@ from sidecar.serve.address import Address
 from sidecar.tls import Tls
 
 if TYPE_CHECKING:
+    from sidecar.cluster.survey import Survey
     from sidecar.deploy.plan import Plan
-    from sidecar.deploy.survey import Survey
 
 app = Commands()
 
@@ -57,7 +57,7 @@ def _carry_out(
     cluster: Cluster, index: str, make: Callable[[Survey], Plan], dry_run: bool, json: bool
 ) -> None:
     from sidecar.cluster.failures import connected
-    from sidecar.deploy.survey import Survey
+    from sidecar.cluster.survey import Survey
 
     with connected(cluster, index, f"change what is installed for {index}") as client:
         plan = make(survey := Survey(client))

@@ -8,9 +8,9 @@ from sidecar.cli.local import Local
 from sidecar.cluster.connection import Cluster, Json
 from sidecar.cluster.failures import connected
 from sidecar.cluster.schema import Schema
+from sidecar.cluster.survey import Survey
 from sidecar.correct.corrector import Corrector
 from sidecar.correct.rules import Rules
-from sidecar.deploy.survey import Survey
 from sidecar.quality.explanation import Explanation
 from sidecar.serve.behaviour import Behaviours
 from sidecar.serve.corrector.trace import trace

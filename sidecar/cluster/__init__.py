@@ -1,1 +1,1 @@
-"""Talking to the cluster: the connection, mappings, analysis and scanning."""
+"""Talking to the cluster: the connection, mappings, analysis, scanning and where the plugin is attached."""

@@ -1,11 +1,13 @@
 """Plan `install` and `uninstall`, which record and erase name patterns."""
 
+from hashlib import sha256
+
+from sidecar.cluster import patterns
 from sidecar.cluster.mapping import matches
-from sidecar.deploy import patterns
+from sidecar.cluster.survey import NAME, Survey, listed
 from sidecar.deploy.old_pipeline import OldPipeline
-from sidecar.deploy.plan import Plan
+from sidecar.deploy.plan import Change, Plan
 from sidecar.deploy.plugin import USE_THE_PROXY
-from sidecar.deploy.survey import Survey, listed
 from sidecar.errors import UserError
 
 
@@ -19,7 +21,7 @@ def installing(survey: Survey, names: str, *, future: bool) -> Plan:
             raise UserError(f"no index matches {part}: add --template if there is none yet")
     old, recorded = OldPipeline(survey, parts), patterns.recorded(survey)
     wanted = dict.fromkeys([*parts, *old.template_patterns])
-    plan.changes += [patterns.recording(each) for each in wanted if each not in recorded]
+    plan.changes += [_recording(each) for each in wanted if each not in recorded]
     plan.changes += old.removal()
     aliases = {alias for part in parts if part in indices for alias in indices[part]["aliases"]}
     if aliases and not aliases & {*wanted, *recorded}:
@@ -36,7 +38,7 @@ def uninstalling(survey: Survey, names: str) -> Plan:
         covered = {index for index, each in indices.items() if patterns.covering([pattern], index, each)}
         only_these = covered and "*" not in pattern and covered == survey.behind(pattern).keys()
         if only_these or any(matches(part, pattern) for part in parts):
-            plan.changes.append(patterns.erasing(pattern, template))
+            plan.changes.append(_erasing(pattern, template))
         elif covered:
             plan.notes.append(
                 f"Searches on {listed(covered)} are still corrected, because of {pattern}: "
@@ -67,3 +69,14 @@ def _require_the_plugin(survey: Survey) -> list[str]:
     return (
         [f"Searches sent to {listed(lacking)} go uncorrected until the plugin is there."] if lacking else []
     )
+
+
+def _recording(pattern: str) -> Change:
+    path = f"/_component_template/{NAME}-{sha256(pattern.encode()).hexdigest()[:12]}"
+    return Change(
+        f"correct searches on {pattern}", "PUT", path, {"template": {}, "_meta": {patterns.KEY: pattern}}
+    )
+
+
+def _erasing(pattern: str, template: str) -> Change:
+    return Change(f"stop correcting searches on {pattern}", "DELETE", f"/_component_template/{template}")

@@ -1,41 +1,33 @@
 """Check an installation from the cluster to the suggestion, and say what to do about each fault."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Literal
 
 import grpc
 import msgspec
 
 from sidecar.client import Client, SidecarError
+from sidecar.cluster.attachment import Attachment, Finding, State
 from sidecar.cluster.connection import MODE_HEADER, Cluster, Json
 from sidecar.cluster.failures import connected
 from sidecar.cluster.schema import Schema
+from sidecar.cluster.survey import Survey, listed
 from sidecar.correct.visibility import Trigger
-from sidecar.deploy import patterns, probes
+from sidecar.deploy import probes
 from sidecar.deploy.slips import Trial, try_slips
-from sidecar.deploy.survey import NAME, SETTING, Survey, listed
 from sidecar.errors import UserError
 from sidecar.query.advice import filter_advice, read_text
 from sidecar.query.search import read_search
 from sidecar.serve.hook.rehearsal import search_body
 from sidecar.serve.v1 import didyoumean_pb2 as pb
 
-State = Literal["ok", "warn", "fail"]
 _Result = tuple[State, str]
 
 _WRAPPED = "a wrapped client"
 _OLD_SECONDS = 30 * 86_400
 _ENOUGH, _WORTH_A_CHANGE = 0.5, 0.15
 """Shares of the slips that are corrected."""
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    check: str
-    state: State
-    detail: str
 
 
 class Doctor:
@@ -75,61 +67,11 @@ class Doctor:
             with connected(
                 self._cluster, self._index, "list plugins, templates and pipelines", timeout=10
             ) as client:
-                yield from self._look_at_the_plugin(Survey(client))
+                attachment = Attachment(self._index, self._indices, by_proxy=self._by_proxy)
+                yield from attachment.findings(Survey(client))
+                self._attached = attachment.is_attached
         except UserError as error:
             yield Finding("plugin", "warn", str(error))
-
-    def _look_at_the_plugin(self, survey: Survey) -> Iterator[Finding]:
-        if not survey.takes_the_plugin:
-            yield Finding(
-                "plugin", "ok", "this release takes no plugin, so searches must go through the proxy"
-            )
-            return
-        missing, outdated = survey.nodes_where("missing"), survey.nodes_where("outdated")
-        defaults = {name: each["settings"].get(SETTING) for name, each in self._indices.items()}
-        has_it = bool(outdated or survey.nodes_where("current"))
-        advice = f"run `didyoumean install --index {self._index}`"
-        if outdated:
-            yield Finding(
-                "plugin", "fail", f"it is from an earlier release on {listed(outdated)}: replace it"
-            )
-        elif missing and has_it:
-            yield Finding("plugin", "fail", f"it is missing on {listed(missing)}: install it there")
-        else:
-            absent = "no node has it, so searches must go through the proxy"
-            yield Finding("plugin", "ok", "every node has it" if has_it else absent)
-
-        # A search runs a default pipeline only if no index that it is on has another.
-        pipelines = set(defaults.values()) - {None, "_none"}
-        hooked = set(filter(survey.is_hooked, pipelines))
-        by_pipeline = len(pipelines) == 1 and bool(hooked)
-        recorded = patterns.recorded(survey)
-        asked = patterns.parse(self._index)
-        covering = {
-            name: patterns.covering(recorded, name, each)
-            for name, each in self._indices.items()
-            if patterns.covering(asked, name, each)  # `*` also stands for the system's own indices.
-        }
-        self._attached = has_it and (by_pipeline or any(covering.values()))
-        lost = [
-            name for name, by in covering.items() if not (by or (by_pipeline and defaults[name] in hooked))
-        ]
-        if (NAME in pipelines and NAME not in survey.pipelines) or (hooked and missing):
-            cure = advice if has_it else f"run `didyoumean uninstall --index {self._index}`"
-            yield Finding("install", "fail", f"searches fail where their default pipeline cannot run: {cure}")
-        elif not has_it:
-            return
-        elif lost:
-            state: State = "warn" if self._by_proxy and len(lost) == len(covering) else "fail"
-            yield Finding("install", state, f"it is not installed for {listed(lost)}: {advice}")
-        elif all(covering.values()):
-            names = {pattern for each in covering.values() for pattern in each}
-            yield Finding("install", "ok", f"it is installed for {listed(names)}")
-        else:
-            detail = (
-                f"only the default pipeline {listed(hooked)} attaches it, which a reindex loses: {advice}"
-            )
-            yield Finding("install", "warn", detail)
 
     def _ask_the_sidecar(self) -> Iterator[Finding]:
         try:

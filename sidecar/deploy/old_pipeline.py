@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 from sidecar.cluster.connection import Json
 from sidecar.cluster.mapping import matches
+from sidecar.cluster.survey import NAME, SETTING, Survey
 from sidecar.deploy.plan import Change
-from sidecar.deploy.survey import NAME, SETTING, Survey
 
 _USERS = "installed_for"
 _PER_REQUEST = 10

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sidecar.cluster.connection import Json
-from sidecar.deploy.survey import Survey
+from sidecar.cluster.survey import Survey
 
 
 @dataclass(frozen=True, slots=True)

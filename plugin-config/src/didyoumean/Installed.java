@@ -16,7 +16,7 @@ import org.opensearch.common.regex.Regex;
 
 /**
  * The name patterns that `didyoumean install` recorded. Each is in the `_meta` of an empty component template,
- * which means nothing to a node without the plugin. The twin of this class is sidecar/deploy/patterns.py.
+ * which means nothing to a node without the plugin. The twin of this class is sidecar/cluster/patterns.py.
  */
 final class Installed {
     private static final String KEY = "didyoumean_pattern";

@@ -124,6 +124,7 @@ class IndexHealth(_message.Message):
     LAST_SEARCH_FIELD_NUMBER: _builtins.int
     TROUBLES_FIELD_NUMBER: _builtins.int
     TUNING_FIELD_NUMBER: _builtins.int
+    CHECKS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     mode: _builtins.str
     """As the options of `serve` spell them."""
@@ -145,6 +146,10 @@ class IndexHealth(_message.Message):
     def tuning(self) -> Global___Tuned:
         """Unset if it has the ranker as it ships."""
 
+    @_builtins.property
+    def checks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]:
+        """What `doctor` finds of the plugin, of `install` and of the GPU. Up to 30 seconds old."""
+
     def __init__(
         self,
         *,
@@ -160,10 +165,11 @@ class IndexHealth(_message.Message):
         last_search: _builtins.float | None = ...,
         troubles: _abc.Iterable[_builtins.str] | None = ...,
         tuning: Global___Tuned | None = ...,
+        checks: _abc.Iterable[Global___Finding] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_age_seconds", b"_age_seconds", "_documents", b"_documents", "_last_search", b"_last_search", "age_seconds", b"age_seconds", "documents", b"documents", "last_search", b"last_search", "tuning", b"tuning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_age_seconds", b"_age_seconds", "_documents", b"_documents", "_last_search", b"_last_search", "age_seconds", b"age_seconds", "device", b"device", "documents", b"documents", "last_search", b"last_search", "mode", b"mode", "name", b"name", "policy", b"policy", "searches_today", b"searches_today", "searches_yesterday", b"searches_yesterday", "trigger", b"trigger", "troubles", b"troubles", "tuning", b"tuning"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_age_seconds", b"_age_seconds", "_documents", b"_documents", "_last_search", b"_last_search", "age_seconds", b"age_seconds", "checks", b"checks", "device", b"device", "documents", b"documents", "last_search", b"last_search", "mode", b"mode", "name", b"name", "policy", b"policy", "searches_today", b"searches_today", "searches_yesterday", b"searches_yesterday", "trigger", b"trigger", "troubles", b"troubles", "tuning", b"tuning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__age_seconds: _TypeAlias = _typing.Literal["age_seconds"]  # noqa: Y015
     _WhichOneofArgType__age_seconds: _TypeAlias = _typing.Literal["_age_seconds", b"_age_seconds"]  # noqa: Y015
@@ -179,6 +185,33 @@ class IndexHealth(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__last_search) -> _WhichOneofReturnType__last_search | None: ...
 
 Global___IndexHealth: _TypeAlias = IndexHealth  # noqa: Y015
+
+@_typing.final
+class Finding(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHECK_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    check: _builtins.str
+    """plugin, install or device."""
+    state: _builtins.str
+    """ok, warn or fail."""
+    detail: _builtins.str
+    def __init__(
+        self,
+        *,
+        check: _builtins.str = ...,
+        state: _builtins.str = ...,
+        detail: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "detail", b"detail", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Finding: _TypeAlias = Finding  # noqa: Y015
 
 @_typing.final
 class UndoTuningRequest(_message.Message):

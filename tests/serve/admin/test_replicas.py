@@ -98,6 +98,27 @@ def test_all_indices_can_be_tried_and_shadow_mode_is_told(site, browser):
         expect(toast(page)).to_contain_text(f"while {site.shadowed} is in shadow mode")
 
 
+def test_health_has_doctors_findings_on_the_plugin_and_follows_an_uninstall(site, browser):
+    first, place = site.replicas[0], ["--cluster", site.engine.url, "--index", site.wiki]
+
+    def states():
+        [wiki] = [each for each in first.call("GetStatus")["health"] if each["name"] == site.wiki]
+        return {each["check"]: each["state"] for each in wiki["checks"] if each["check"] != "device"}
+
+    assert states() == {"plugin": "ok", "install": "ok"}
+    assert run("uninstall", *place).returncode == 0
+    try:
+        wait_for(lambda: states() == {"plugin": "ok", "install": "warn"}, 60)
+        with signed_in(browser, first.admin.url, first.token) as page:
+            go(page, "Health")
+            card = page.locator(".card").filter(has_text=site.wiki)
+            expect(card).to_contain_text(f"It is not installed for {site.wiki}")
+            expect(page.locator("#banners")).to_be_empty()  # Its searches may go through the proxy.
+            screenshot(page, "not-installed")
+    finally:
+        run("install", *place).check_returncode()
+
+
 def test_every_screen_tells_of_a_cluster_that_is_down_and_of_failing_refreshes(site, browser):
     second = site.replicas[1]
 

@@ -10,6 +10,8 @@ const MODES = {
   suggest: "Users get suggestions.",
   replace: "A sure fix's hits are returned.",
 };
+const CHECKS = { plugin: "Plugin", install: "Install", device: "GPU" };
+const STATES = { ok: ["good", "Fine"], warn: ["warn", "Note"], fail: ["bad", "Trouble"] };
 const BANNER_LINES = 3;
 
 /** `watch` runs its argument with each new status. */
@@ -73,6 +75,7 @@ function indices(all, refresh) {
           ? fact("Tuning", `From ${date(each.tuning.time)}`, gain(each.tuning), undoButton(each.tuning, refresh))
           : fact("Tuning", "None", "The ranker is as it ships."),
         fact("Model", each.device ? `On ${each.device}` : "None", !each.device && "The snapshot alone serves."),
+        each.checks.map(({ check, state, detail }) => fact(CHECKS[check], badge(...STATES[state]), sentence(detail))),
         fact("Searches", `${number(each.searches_today)} today`, arrivals(each)),
       ),
     ),

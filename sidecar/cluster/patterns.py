@@ -6,15 +6,13 @@ archived by such a node.
 """
 
 from collections.abc import Iterable
-from hashlib import sha256
 
 from sidecar.cluster.connection import Json
 from sidecar.cluster.mapping import matches
-from sidecar.deploy.plan import Change
-from sidecar.deploy.survey import NAME, Survey
+from sidecar.cluster.survey import Survey
 from sidecar.errors import UserError
 
-_KEY = "didyoumean_pattern"
+KEY = "didyoumean_pattern"
 
 
 def parse(names: str) -> list[str]:
@@ -31,17 +29,8 @@ def recorded(survey: Survey) -> dict[str, str]:
     return {
         pattern: each["name"]
         for each in templates
-        if isinstance(pattern := each["component_template"].get("_meta", {}).get(_KEY), str)
+        if isinstance(pattern := each["component_template"].get("_meta", {}).get(KEY), str)
     }
-
-
-def recording(pattern: str) -> Change:
-    path = f"/_component_template/{NAME}-{sha256(pattern.encode()).hexdigest()[:12]}"
-    return Change(f"correct searches on {pattern}", "PUT", path, {"template": {}, "_meta": {_KEY: pattern}})
-
-
-def erasing(pattern: str, template: str) -> Change:
-    return Change(f"stop correcting searches on {pattern}", "DELETE", f"/_component_template/{template}")
 
 
 def covering(patterns: Iterable[str], index: str, details: Json) -> list[str]:
