@@ -154,7 +154,7 @@ class Trainer:
     def _validate(self) -> None:
         sizes = [int((target != PAD).sum()) for _, target in self._validation]
         losses = [float(self._loss(self._net.eval(), *batch)) for batch in self._validation]
-        loss = sum(map(float.__mul__, losses, map(float, sizes), strict=True)) / max(sum(sizes), 1)
+        loss = math.sumprod(losses, sizes) / max(sum(sizes), 1)
         if loss < self.progress.loss or not self._best:
             self.progress.loss = loss
             self._best = {

@@ -227,7 +227,7 @@ class Comparison:
 
     def _fluencies(self, pieces: list[Piece], hidden: Sequence[range] = ()) -> list[float]:
         each = self._corpus.log_probabilities([piece.token for piece in pieces], hidden)
-        return [*map(self._known, pieces, each, strict=False)]
+        return [*map(self._known, pieces, each, strict=True)]
 
     def _known(self, piece: Piece, in_corpus: float) -> float:
         """The corpus leaves an unknown token's log-probability to the word lists."""
