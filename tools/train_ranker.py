@@ -153,6 +153,10 @@ def report(title: str, found: list[tuple[Row, float, int]]) -> None:
     )
 
 
+def query_fold(query: str) -> int:
+    return zlib.crc32(query.encode()) % FOLDS
+
+
 def source_of(row: Row) -> str:
     return SAME_SOURCE.get(row.suite, row.suite)
 
@@ -229,7 +233,7 @@ def main() -> None:
     save(booster := train(rows))
     report("Never fitted", firsts(booster, [row for row in rows if row.suite == NEVER_FITTED]))
     if given.folds:
-        report("Rows left out", left_out(rows, lambda row: zlib.crc32(row.query.encode()) % FOLDS))
+        report("Rows left out", left_out(rows, lambda row: query_fold(row.query), given.cache))
     if given.sources:
         report("Source left out", left_out(rows, source_of, given.cache))
 
